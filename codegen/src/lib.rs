@@ -1,0 +1,1 @@
+//! Generates Rust and JSON Schemas from an mcp-gen design.

@@ -1,0 +1,1 @@
+//! Runs YAML test scenarios against any MCP server.

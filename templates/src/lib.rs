@@ -1,0 +1,1 @@
+//! The project scaffold and Markdown reference of mcp-gen.
