@@ -1,1 +1,17 @@
-//! Reads and checks mcp-gen designs.
+//! Reads an mcp-gen design and checks it.
+//!
+//! [`Design::load`] gives a [`Design`] that a generator can trust, or [`Diagnostics`] that show every mistake.
+
+mod design;
+
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod source;
+#[doc(hidden)]
+pub mod suggest;
+
+pub use design::Design;
+pub use diagnostic::Diagnostics;

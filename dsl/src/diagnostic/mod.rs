@@ -1,0 +1,161 @@
+//! Errors and warnings that point into source text.
+
+mod render;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use crate::source::{Sources, Span};
+
+/// Everything that one run found, in the order of the files. It displays as rustc's messages do, without colour.
+#[derive(Clone, Default)]
+pub struct Diagnostics {
+    sources: Sources,
+    found: Vec<Diagnostic>,
+}
+
+impl Diagnostics {
+    /// Sorts the findings by place, and drops repeats, which YAML aliases cause.
+    #[doc(hidden)]
+    pub fn new(sources: Sources, mut found: Vec<Diagnostic>) -> Self {
+        let mut seen = HashSet::new();
+        found.retain(|one| seen.insert((one.code, one.span(), one.message.clone())));
+        found.sort_by_key(|one| one.span().map(|span| (span.file, span.start)));
+        Self { sources, found }
+    }
+
+    /// Whether nothing was found.
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
+    /// How many errors and warnings there are.
+    pub fn len(&self) -> usize {
+        self.found.len()
+    }
+
+    /// Whether any finding is an error.
+    pub fn has_errors(&self) -> bool {
+        self.iter().any(|one| one.severity == Severity::Error)
+    }
+
+    /// The same text as `Display`, with a terminal's colour codes.
+    pub fn colored(&self) -> String {
+        render::text(self, &annotate_snippets::Renderer::styled())
+    }
+
+    /// An array of `{severity, code, message, file, line, column, labels, help, notes}`, for tools.
+    pub fn to_json(&self) -> serde_json::Value {
+        let each = self.iter().map(|one| render::json(one, &self.sources));
+        each.collect()
+    }
+
+    /// The design files that were read, so that a build script can watch them after a failure too.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.sources.paths()
+    }
+
+    #[doc(hidden)]
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.found.iter()
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&render::text(self, &annotate_snippets::Renderer::plain()))
+    }
+}
+
+/// Readable too, because `unwrap` and a `main` that returns an error print this form.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Diagnostics {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// One finding, built as `Diagnostic::error(code, message).at(span, label).help(fix)`.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// A stable name in kebab case, such as `unknown-key`.
+    pub code: &'static str,
+    pub message: String,
+    /// The first is the place of the mistake; the others give context.
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    pub help: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub span: Span,
+    /// May be empty.
+    pub text: String,
+}
+
+impl Diagnostic {
+    pub fn error(code: impl Into<&'static str>, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            code: code.into(),
+            message: message.into(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: Vec::new(),
+        }
+    }
+
+    pub fn warning(code: impl Into<&'static str>, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(code, message)
+        }
+    }
+
+    /// Adds a label. The first call gives the place of the mistake.
+    pub fn at(mut self, span: Span, text: impl Into<String>) -> Self {
+        let text = text.into();
+        self.labels.push(Label { span, text });
+        self
+    }
+
+    /// Says how to fix it. The text may have several lines.
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.help.push(text.into());
+        self
+    }
+
+    /// Gives background.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Offers the candidate that `word` misspells, or else lists them.
+    pub fn suggest<'a, I>(self, word: &str, candidates: I) -> Self
+    where
+        I: IntoIterator<Item = &'a str> + Clone,
+    {
+        match crate::suggest::nearest(word, candidates.clone()) {
+            Some(near) => self.help(format!("did you mean `{near}`?")),
+            None => match crate::suggest::one_of(candidates) {
+                choices if choices.is_empty() => self,
+                choices => self.help(format!("use {choices}")),
+            },
+        }
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|label| label.span)
+    }
+}
