@@ -1,3 +1,61 @@
-//! The `mcp-gen` command.
+//! The `mcp-gen` command: arguments in, calls to the libraries, output out.
 
-fn main() {}
+mod commands;
+mod fault;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{generate, lint};
+use crate::fault::Outcome;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-gen new demo                      Start a server that already works
+  mcp-gen design.yaml                   Write src/generated/ beside the design
+  mcp-gen design.yaml --check           Fail if those files are stale
+  mcp-gen import mcp -- python app.py   Start from a server that exists
+
+Exit status: 0 for success, 1 for a fault in the input or a failed check, 2 for a wrong call.";
+
+/// Generates Model Context Protocol servers in Rust from a YAML design.
+#[derive(Parser)]
+#[command(
+    name = "mcp-gen",
+    version,
+    after_help = EXAMPLES,
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    generate: Option<generate::Args>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Lint(lint::Args),
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(fault) => fault.report(),
+    }
+}
+
+fn run(cli: Cli) -> Outcome {
+    let Some(command) = cli.command else {
+        let missing =
+            || fault::Fault::usage("name a design file or a command; see `mcp-gen --help`");
+        return generate::run(cli.generate.ok_or_else(missing)?);
+    };
+    match command {
+        Command::Lint(args) => lint::run(args),
+    }
+}

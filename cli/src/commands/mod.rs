@@ -1,0 +1,4 @@
+//! One module for each command, with its `Args` and its `run`.
+
+pub(crate) mod generate;
+pub(crate) mod lint;

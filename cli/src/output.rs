@@ -1,0 +1,74 @@
+//! Results on stdout, the rest on stderr. Unlike `println!`, nothing here panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::{AnsiColor, Style};
+use mcp_gen_dsl::Diagnostics;
+
+use crate::fault::{Fault, Outcome};
+
+/// The value of `--format`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// For tools, on stdout
+    Json,
+}
+
+/// Prints a result, with a line end if it lacks one. A reader that has left, as `head` does, is no fault.
+pub(crate) fn result(text: impl Display) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(terminated(text).as_bytes());
+    match written.and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Fault::input(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints something that is not a result.
+pub(crate) fn status(text: impl Display) {
+    // There is nowhere left to report a failure to write to stderr.
+    let _ = io::stderr().write_all(terminated(text).as_bytes());
+}
+
+pub(crate) fn error(text: impl Display) {
+    labelled("error", AnsiColor::BrightRed, text);
+}
+
+pub(crate) fn diagnostics(found: &Diagnostics) {
+    if found.is_empty() {
+        return;
+    }
+    if is_colored(&io::stderr()) {
+        status(found.colored());
+    } else {
+        status(found);
+    }
+}
+
+/// Whether `stream` is a terminal that shows colour. `NO_COLOR` and `CLICOLOR_FORCE` are obeyed.
+pub(crate) fn is_colored(stream: &impl anstream::stream::RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
+fn labelled(label: &str, color: AnsiColor, text: impl Display) {
+    let style = match is_colored(&io::stderr()) {
+        true => color.on_default().bold(),
+        false => Style::new(),
+    };
+    status(format_args!("{style}{label}{style:#}: {text}"));
+}
+
+fn terminated(text: impl Display) -> String {
+    let mut text = text.to_string();
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    text
+}
