@@ -1,0 +1,100 @@
+//! The files that a design generates, in memory.
+
+use std::path::Path;
+
+use crate::{Changes, Design, Diagnostics, Error};
+
+/// Generates the files of `src/generated/`. The same design always gives the same bytes.
+///
+/// # Errors
+///
+/// If the design asks for Rust names that cannot stand together.
+pub fn generate(design: &Design) -> Result<Generated, Diagnostics> {
+    let contents = format!("// {}\n", crate::folder::MARK);
+    Ok(Generated {
+        files: vec![File {
+            name: "mod.rs",
+            contents: contents.clone(),
+        }],
+        includable_entry: contents,
+        features: Vec::new(),
+        warnings: design.report(Vec::new()),
+    })
+}
+
+/// The files of one design.
+#[derive(Clone, Debug)]
+pub struct Generated {
+    pub(crate) files: Vec<File>,
+    /// `mod.rs` without the inner attributes that `include!` refuses.
+    pub(crate) includable_entry: String,
+    pub(crate) features: Vec<&'static str>,
+    pub(crate) warnings: Diagnostics,
+}
+
+impl Generated {
+    /// Every file, `mod.rs` first. They all belong in one folder.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    /// The features of `mcp-gen-runtime` that the code needs, sorted. Default ones are named too.
+    pub fn features(&self) -> &[&'static str] {
+        &self.features
+    }
+
+    /// What the author should know, such as a Rust name that had to change to be distinct.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// Brings `folder` up to date, creating it if need be, and tells what changed.
+    ///
+    /// Only files that differ are written, each atomically. Files that carry the generator's
+    /// header and are no longer needed are removed; any other file is left alone.
+    ///
+    /// # Errors
+    ///
+    /// If a file without the header is in the way, or the folder cannot be written. Nothing has
+    /// changed then.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Changes, Error> {
+        let changes = self.check(&folder)?;
+        changes.apply(folder.as_ref())?;
+        Ok(changes)
+    }
+
+    /// Tells what [`write`](Self::write) would change, and changes nothing. Line ends do not count.
+    ///
+    /// # Errors
+    ///
+    /// If a file without the header is in the way, or the folder cannot be read.
+    pub fn check(&self, folder: impl AsRef<Path>) -> Result<Changes, Error> {
+        Changes::find(folder.as_ref(), &self.files)
+    }
+
+    pub(crate) fn into_includable(mut self) -> Self {
+        if let Some(entry) = self.files.first_mut() {
+            entry.contents.clone_from(&self.includable_entry);
+        }
+        self
+    }
+}
+
+/// One generated file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub(crate) name: &'static str,
+    pub(crate) contents: String,
+}
+
+impl File {
+    /// Its name in the folder, such as `types.rs`.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// Its text, with `\n` line ends.
+    pub fn contents(&self) -> &str {
+        &self.contents
+    }
+}
