@@ -12,6 +12,8 @@ pub mod model;
 pub mod source;
 #[doc(hidden)]
 pub mod suggest;
+#[doc(hidden)]
+pub mod yaml;
 
 pub use design::Design;
 pub use diagnostic::Diagnostics;

@@ -1,11 +1,14 @@
 //! Errors and warnings that point into source text.
 
+mod code;
 mod render;
 
 use std::collections::HashSet;
 use std::fmt;
 
 use crate::source::{Sources, Span};
+
+pub use code::Code;
 
 /// Everything that one run found, in the order of the files. It displays as rustc's messages do, without colour.
 #[derive(Clone, Default)]
