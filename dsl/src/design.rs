@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::model::Model;
 use crate::source::Sources;
+use crate::{check, lint, read, yaml};
 
 /// A design that has passed every check.
 #[derive(Clone)]
@@ -13,19 +14,51 @@ pub struct Design {
     model: Model,
     sources: Sources,
     files: Vec<PathBuf>,
+    /// What only the reader could see, kept for [`Self::lint`].
+    warnings: Vec<Diagnostic>,
 }
 
 impl Design {
     /// Reads and checks the design at `path`, with the files that it includes and embeds.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
-        Self::parse(path, "")
+        Self::build(|sources, found| yaml::load(path.as_ref(), sources, found))
     }
 
     /// Checks `text` as if it were saved at `path`, which names it in messages and anchors its relative paths.
-    pub fn parse(path: impl AsRef<Path>, _text: &str) -> Result<Self, Diagnostics> {
-        let message = format!("this build cannot read `{}`", path.as_ref().display());
-        let error = Diagnostic::error("unreadable-file", message);
-        Err(Diagnostics::new(Sources::default(), vec![error]))
+    pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Diagnostics> {
+        Self::build(|sources, found| yaml::parse(path.as_ref(), text.as_bytes(), sources, found))
+    }
+
+    fn build(
+        open: impl FnOnce(&mut Sources, &mut Vec<Diagnostic>) -> Option<yaml::Node>,
+    ) -> Result<Self, Diagnostics> {
+        let (mut sources, mut found) = (Sources::default(), Vec::new());
+        let root = open(&mut sources, &mut found);
+        let mut draft = root.and_then(|root| read::design(&root, &mut sources, &mut found));
+        if let Some(draft) = &mut draft {
+            check::design(&mut draft.model, &sources, &mut found);
+        }
+        match draft {
+            Some(draft) if found.is_empty() => Ok(Self {
+                files: (sources.paths().map(Path::to_owned))
+                    .chain(draft.embedded)
+                    .collect(),
+                model: draft.model,
+                warnings: draft.warnings,
+                sources,
+            }),
+            _ => Err(Diagnostics::new(sources, found)),
+        }
+    }
+
+    /// The warnings that the design does not `allow`.
+    ///
+    /// `input_schema_size` gives the bytes of the published input schema of the tool with that name, if known.
+    pub fn lint(&self, input_schema_size: impl Fn(&str) -> Option<usize>) -> Diagnostics {
+        let mut found = lint::run(&self.model, &input_schema_size);
+        found.extend(self.warnings.iter().cloned());
+        found.retain(|warning| !self.model.allow.contains(&warning.code));
+        self.report(found)
     }
 
     /// Every file that was read to make this design: itself, its includes and what it embeds.

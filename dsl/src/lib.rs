@@ -2,7 +2,11 @@
 //!
 //! [`Design::load`] gives a [`Design`] that a generator can trust, or [`Diagnostics`] that show every mistake.
 
+mod check;
 mod design;
+mod lint;
+mod pattern;
+mod read;
 
 #[doc(hidden)]
 pub mod diagnostic;

@@ -93,6 +93,27 @@ impl Sources {
         Some(self.file(span.file)?.location(span.range().start))
     }
 
+    /// Where `part` of `value` is written, `span` being the place of the whole value. Quoting and folding can
+    /// hide it, and then the answer is the whole span.
+    pub fn within(&self, span: Span, value: &str, part: Range<usize>) -> Span {
+        let written = self.text(span);
+        let mut searched = 0;
+        let mut line_start = 0;
+        for line in value.split_inclusive('\n') {
+            let content = line.trim_end_matches('\n');
+            let Some(offset) = written.get(searched..).and_then(|rest| rest.find(content)) else {
+                break;
+            };
+            if part.start < line_start + line.len() {
+                let start = span.range().start + searched + offset + part.start - line_start;
+                return Span::new(span.file, start..start + part.len());
+            }
+            searched += offset + content.len();
+            line_start += line.len();
+        }
+        span
+    }
+
     /// The first `needle` inside a span, or the whole span where escapes or folding hide it.
     pub fn narrow(&self, span: Span, needle: &str) -> Span {
         match self.text(span).find(needle) {

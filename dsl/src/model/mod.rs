@@ -12,6 +12,7 @@ mod server;
 mod template;
 mod types;
 mod uri;
+mod visit;
 
 pub use constraint::{Constraint, Format, Pattern};
 pub use json::Json;

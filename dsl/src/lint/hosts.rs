@@ -1,0 +1,139 @@
+//! Names and sizes that hosts limit.
+
+use super::{allows, warning};
+use crate::check::graph::reach;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Model, Spanned, Tool};
+
+const LONGEST_TOOL_NAME: usize = 40;
+const LONGEST_PROPERTY_NAME: usize = 64;
+const LONGEST_DESCRIPTION: usize = 1024;
+const LARGEST_INPUT_SCHEMA: usize = 5000;
+const MOST_TOOLS: usize = 40;
+
+pub(super) fn check(
+    model: &Model,
+    input_schema_size: &dyn Fn(&str) -> Option<usize>,
+    found: &mut Vec<Diagnostic>,
+) {
+    for tool in &model.tools {
+        let size = input_schema_size(&tool.name);
+        let description = tool.presentation.description.as_ref();
+        let warnings = (tool_name(tool).into_iter())
+            .chain(property_names(model, tool))
+            .chain(description.and_then(long_text))
+            .chain(size.and_then(|size| large_schema(tool, size)));
+        found.extend(warnings.filter(|warning| !tool.allow.contains(&warning.code)));
+    }
+    let tools = model
+        .tools
+        .iter()
+        .filter(|tool| !allows(tool, Code::LongDescription));
+    reach(model, tools.filter_map(|tool| tool.input.as_ref()), |ty| {
+        found.extend(ty.annotations.description.as_ref().and_then(long_text));
+    });
+    let others = (model.resources.iter().map(|one| &one.presentation))
+        .chain(model.prompts.iter().map(|one| &one.presentation))
+        .chain([&model.presentation])
+        .map(|presentation| &presentation.description);
+    found.extend(
+        others
+            .chain([&model.instructions])
+            .flatten()
+            .filter_map(long_text),
+    );
+    found.extend(many_tools(model));
+}
+
+fn tool_name(tool: &Tool) -> Option<Diagnostic> {
+    let name = &tool.name;
+    let (message, note) = if !name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
+    {
+        (
+            format!("the tool name `{name}` has characters outside `A-Z a-z 0-9 _ -`"),
+            "Claude and OpenAI hosts refuse such names, even for a dot",
+        )
+    } else if name.len() > LONGEST_TOOL_NAME {
+        (
+            format!("the tool name `{name}` is longer than {LONGEST_TOOL_NAME} characters"),
+            "Claude, OpenAI hosts and Cursor allow 60 to 64, and add the server's name first",
+        )
+    } else {
+        return None;
+    };
+    Some(
+        warning(Code::ToolName, message)
+            .at(name.span, "")
+            .note(note)
+            .help("rename the tool"),
+    )
+}
+
+fn property_names<'a>(model: &'a Model, tool: &'a Tool) -> impl Iterator<Item = Diagnostic> {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-');
+    let names = tool
+        .input
+        .iter()
+        .flat_map(|input| model.fields(input))
+        .map(|field| &field.name);
+    names
+        .filter(move |name| {
+            !(1..=LONGEST_PROPERTY_NAME).contains(&name.len()) || !name.chars().all(allowed)
+        })
+        .map(|name| {
+            warning(
+                Code::PropertyName,
+                format!("the Anthropic API refuses the input field `{name}`"),
+            )
+            .at(name.span, "")
+            .help(format!(
+                "use 1 to {LONGEST_PROPERTY_NAME} of `A-Z a-z 0-9 _ . -`"
+            ))
+        })
+}
+
+fn long_text(text: &Spanned<String>) -> Option<Diagnostic> {
+    let length = text.chars().count();
+    (length > LONGEST_DESCRIPTION).then(|| {
+        warning(
+            Code::LongDescription,
+            format!("this text has {length} characters"),
+        )
+        .at(text.span, "")
+        .note("OpenAI hosts cut or refuse it at 1,024, and Claude Code cuts it at 2,048")
+        .help("put what matters first, or move the detail to a resource")
+    })
+}
+
+fn large_schema(tool: &Tool, size: usize) -> Option<Diagnostic> {
+    (size > LARGEST_INPUT_SCHEMA).then(|| {
+        warning(
+            Code::LargeSchema,
+            format!("the input schema of `{}` has {size} bytes", tool.name),
+        )
+        .at(tool.name.span, "")
+        .note("Codex strips the descriptions from one over 5,000")
+        .help("shorten its descriptions, or split the tool")
+    })
+}
+
+fn many_tools(model: &Model) -> Option<Diagnostic> {
+    let first_too_many = model.tools.get(MOST_TOOLS)?;
+    model
+        .tools
+        .iter()
+        .all(|tool| tool.tags.is_empty())
+        .then(|| {
+            warning(
+                Code::ManyTools,
+                format!("there are {} tools, and none has `tags`", model.tools.len()),
+            )
+            .at(first_too_many.name.span, "some hosts stop before this one")
+            .note(
+                "hosts such as Cursor and VS Code take 40 to 128 tools, from all servers together",
+            )
+            .help("add `tags`, so that people can choose some with `--tags`")
+        })
+}

@@ -1,0 +1,28 @@
+//! Warnings: what a design may do, but real hosts handle badly or its author probably did not mean.
+
+mod hosts;
+mod inputs;
+mod unused;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Model, Tool};
+
+/// Every warning that no tool's `allow` silences.
+pub(crate) fn run(
+    model: &Model,
+    input_schema_size: &dyn Fn(&str) -> Option<usize>,
+) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    hosts::check(model, input_schema_size, &mut found);
+    inputs::check(model, &mut found);
+    unused::check(model, &mut found);
+    found
+}
+
+fn allows(tool: &Tool, code: Code) -> bool {
+    tool.allow.contains(&code.as_str())
+}
+
+fn warning(code: Code, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::warning(code, message)
+}

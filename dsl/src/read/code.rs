@@ -1,0 +1,226 @@
+//! The keys that hold Rust.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::parse::{Parse, ParseStream, Parser};
+
+use super::Reader;
+use super::keys::{HOOK, Keys};
+use super::values::name_of;
+use crate::diagnostic::Code;
+use crate::model::{Call, Handler, Rust, Service, When};
+use crate::source::Spanned;
+use crate::yaml::{self, Entry, Node};
+
+/// How many operators one expression may chain. `syn` and its printers recurse on each.
+const LONGEST_EXPRESSION: usize = 256;
+/// What a pair of brackets counts for in that.
+const BRACKETS: usize = 6;
+
+impl Reader<'_> {
+    /// `call` and `blocking`.
+    pub(super) fn handler(&mut self, keys: &Keys) -> Handler {
+        let blocking = self.flag(keys, "blocking");
+        if blocking && !keys.has("call") {
+            self.misplaced(keys, "blocking", "beside a `call`");
+        }
+        match self.optional(keys, "call", Self::block) {
+            Some(body) => Handler::Call(Call { body, blocking }),
+            None => Handler::Method,
+        }
+    }
+
+    /// `true`, `false` or `{call: …}`.
+    pub(super) fn hook(&mut self, node: &Node) -> Option<Spanned<Handler>> {
+        if let Some(enabled) = node.as_bool() {
+            return enabled.then(|| node.span.with(Handler::Method));
+        }
+        if node.as_map().is_none() {
+            self.wrong_shape(node, "`true`, `false` or `{call: …}`", None);
+            return None;
+        }
+        let keys = self.keys(node, node.span, &HOOK);
+        if !keys.has("call") {
+            self.missing(
+                &keys,
+                "`call`",
+                "add `call: …`, or write `true` for a method of your own",
+            );
+        }
+        Some(node.span.with(self.handler(&keys)))
+    }
+
+    fn block(&mut self, node: &Node) -> Option<Rust<Vec<syn::Stmt>>> {
+        let mut empty = Code::EmptyCall.error("this `call` is empty");
+        empty = match node.unused_anchor() {
+            Some(anchor) => empty
+                .at(anchor, "YAML reads this as an anchor")
+                .help(yaml::quoting_help(self.file_text(anchor), anchor)),
+            None => empty
+                .at(node.span, "")
+                .help("write Rust here, or remove `call` to implement a method"),
+        };
+        if node.is_null() {
+            return self.fail(empty);
+        }
+        let body = self.rust(node, "the body of a block", syn::Block::parse_within)?;
+        if body.syntax.is_empty() {
+            return self.fail(empty);
+        }
+        Some(body)
+    }
+
+    pub(super) fn when(&mut self, node: &Node) -> Option<Rust<When>> {
+        let when = self.rust(node, "a pattern", |input| {
+            let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input.parse::<Option<syn::Token![if]>>()?;
+            let guard = guard.map(|_| input.parse()).transpose()?;
+            Ok(When { pattern, guard })
+        })?;
+        if matches!(when.syntax.pattern, syn::Pat::Wild(_) | syn::Pat::Lit(_)) {
+            let error = Code::BadRust.error("this pattern names no error type");
+            let help = "write one such as `StoreError::Locked { .. }`";
+            return self.fail(error.at(node.span, "").help(help));
+        }
+        Some(when)
+    }
+
+    pub(super) fn rust_type(&mut self, node: &Node) -> Option<Rust<syn::Type>> {
+        self.rust(node, "a type", syn::Type::parse)
+    }
+
+    pub(super) fn uses(&mut self, files: &[&Keys]) -> Vec<Rust<syn::UseTree>> {
+        let mut uses = Vec::new();
+        for file in files {
+            let node = file.get("use").filter(|node| !node.is_null());
+            uses.extend(self.one_or_more(node, |reader, node| {
+                reader.rust(
+                    node,
+                    "a path to import, such as `futures::StreamExt`",
+                    Parse::parse,
+                )
+            }));
+        }
+        let mut seen = HashSet::new();
+        uses.retain(|one| seen.insert(one.source.clone()));
+        uses
+    }
+
+    pub(super) fn service(&mut self, entry: &Entry) -> Option<Service> {
+        let name = name_of(entry);
+        let ty = self.rust_type(&entry.value);
+        let ident = self.identifier(&name)?;
+        if matches!(name.as_str(), "ctx" | "stream" | "input") {
+            let error = Code::ShadowedName.error(format!("a service cannot be named `{name}`"));
+            let error = error.at(name.span, "every `call` has this name already");
+            return self.fail(error.help("rename the service"));
+        }
+        Some(Service {
+            name,
+            ident,
+            ty: ty?,
+        })
+    }
+
+    /// An identifier, made raw if it is a keyword.
+    pub(super) fn identifier(&mut self, name: &Spanned<String>) -> Option<syn::Ident> {
+        let bare = name.strip_prefix("r#").unwrap_or(name);
+        let parse = |text: &str| {
+            let one_word =
+                !bare.contains(|c: char| c.is_ascii() && c != '_' && !c.is_alphanumeric());
+            let ident = one_word.then(|| syn::parse_str::<syn::Ident>(text).ok())?;
+            // Newer editions reserve these, whatever `syn` makes of them.
+            ident.filter(|ident| ident == text && !matches!(text, "gen" | "try"))
+        };
+        parse(bare).or_else(|| parse(&format!("r#{bare}"))).or_else(|| {
+            let error = Code::BadRustName
+                .error(format!("`{name}` is not a Rust identifier"))
+                .at(name.span, "")
+                .help("use letters, digits and `_`, with no digit first, and not `self`, `Self`, `super` or `crate`");
+            self.fail(error)
+        })
+    }
+
+    fn rust<T>(
+        &mut self,
+        node: &Node,
+        what: &str,
+        parse: impl FnOnce(ParseStream<'_>) -> syn::Result<T>,
+    ) -> Option<Rust<T>> {
+        let Spanned {
+            value: source,
+            span,
+        } = self.prose(node)?;
+        let parsed = match source.parse::<TokenStream>() {
+            Ok(tokens) if is_too_deep(tokens.clone(), 0) => {
+                let error = Code::LimitExceeded.error("this Rust nests too deeply");
+                let help = "split it into statements, or move it to a function";
+                return self.fail(error.at(span, "").help(help));
+            }
+            Ok(tokens) => parse.parse2(tokens).map_err(|error| error.to_string()),
+            Err(_) => Err(
+                "a bracket, quote or comment is not closed, or a character is not Rust's".into(),
+            ),
+        };
+        match parsed {
+            Ok(syntax) => Some(Rust {
+                syntax,
+                source,
+                span,
+            }),
+            Err(cause) => {
+                let mut error = Code::BadRust
+                    .error(format!("invalid Rust: {cause}"))
+                    .at(span, format!("this must be {what}"));
+                if let Some((comment, _)) = self.comment_after(node) {
+                    error = error
+                        .at(comment, "YAML reads the rest of the line as a comment")
+                        .help(yaml::quoting_help(self.file_text(span), span));
+                }
+                self.fail(error)
+            }
+        }
+    }
+}
+
+/// Bounds the depth of the syntax tree from above, by counting operators since the start of each statement.
+fn is_too_deep(tokens: TokenStream, outer: usize) -> bool {
+    const NESTING_WORDS: [&str; 10] = [
+        "as", "become", "break", "else", "for", "if", "match", "return", "while", "yield",
+    ];
+    let mut depth = outer;
+    // After `<` or `|`, a comma may be inside the same expression.
+    let mut commas_end = true;
+    let mut after_block = false;
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => {
+                depth += 1;
+                if depth > LONGEST_EXPRESSION || is_too_deep(group.stream(), depth + BRACKETS) {
+                    return true;
+                }
+            }
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ';' => (depth, commas_end) = (outer, true),
+                ',' if commas_end || after_block => depth = outer,
+                ',' | ':' => {}
+                other => {
+                    (depth, commas_end) = (depth + 1, commas_end && !matches!(other, '<' | '|'))
+                }
+            },
+            TokenTree::Ident(word) if after_block && word != "else" && word != "as" => {
+                depth = outer
+            }
+            TokenTree::Ident(word) if NESTING_WORDS.iter().any(|nests| word == nests) => depth += 1,
+            TokenTree::Literal(_) if after_block => depth = outer,
+            TokenTree::Ident(_) | TokenTree::Literal(_) => {}
+        }
+        if depth > LONGEST_EXPRESSION {
+            return true;
+        }
+        after_block =
+            matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+    }
+    false
+}

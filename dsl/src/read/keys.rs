@@ -1,0 +1,214 @@
+//! The keys that each map of a design takes.
+
+use super::{Reader, habits};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::suggest::{nearest, one_of};
+use crate::yaml::{Entry, Node, Value};
+
+/// A kind of map.
+pub(crate) struct Place {
+    /// Follows "in" in a message.
+    pub(crate) noun: &'static str,
+    pub(crate) keys: &'static [&'static str],
+}
+
+macro_rules! places {
+    ($($name:ident, $noun:literal: $($key:literal)*;)*) => {
+        $(pub(crate) const $name: Place = Place { noun: $noun, keys: &[$($key),*] };)*
+    };
+}
+
+places! {
+    DESIGN, "a design": "name" "version" "title" "description" "instructions" "websiteUrl" "icons" "include"
+        "http" "server" "allow" "use" "services" "types" "errors" "tools" "resources" "prompts"
+        "notifications" "subscriptions" "$schema";
+    INCLUDED, "an included file": "include" "use" "services" "types" "errors" "tools" "resources" "prompts"
+        "notifications" "subscriptions" "$schema";
+    HTTP, "`http`": "path";
+    SERVER, "`server`": "errorCodes" "arguments" "protocolVersions" "describeConstraints" "cache";
+    CACHE, "`cache`": "ttl" "scope";
+    ICON, "an icon": "src" "mimeType" "sizes" "theme";
+    DEFINITION, "a type definition": "type" "fields" "enum" "oneOf" "schema" "rust" "items" "values" "open"
+        "tag" "form" "nullable" "minLength" "maxLength" "pattern" "format" "minimum" "maximum"
+        "exclusiveMinimum" "exclusiveMaximum" "multipleOf" "minItems" "maxItems" "uniqueItems"
+        "minProperties" "maxProperties" "description" "title" "default" "examples" "deprecated" "rustName"
+        "sensitive" "header" "complete";
+    HOOK, "this map": "call" "blocking";
+    ERROR, "an error": "description" "fields" "kind" "when";
+    TOOL, "a tool": "description" "title" "icons" "meta" "input" "output" "stream" "readOnly" "destructive"
+        "idempotent" "openWorld" "tags" "scopes" "timeout" "call" "blocking" "allow";
+    RESOURCE, "a resource": "uri" "description" "title" "icons" "meta" "mimeType" "scopes" "cache" "text"
+        "file" "output" "params" "call" "blocking" "list";
+    PROMPT, "a prompt": "description" "title" "icons" "meta" "scopes" "arguments" "messages" "dynamic" "call"
+        "blocking";
+    MESSAGE, "a message": "role" "text" "image" "audio" "resource";
+    MEDIA, "an image or audio": "file" "mimeType";
+    EMBEDDED_RESOURCE, "an embedded resource": "uri" "mimeType" "text";
+    NOTIFICATION, "a notification": "direction" "description" "payload" "method" "call" "blocking";
+    SUBSCRIPTION, "a subscription": "resource" "description" "watch";
+}
+
+/// The known keys of one map.
+pub(super) struct Keys {
+    noun: &'static str,
+    /// Where to report a missing key: the name that the map defines.
+    pub(super) owner: Span,
+    entries: Vec<(&'static str, Span, Node)>,
+    /// Whether the map itself was a mistake.
+    pub(super) broken: bool,
+}
+
+impl Keys {
+    pub(super) fn get(&self, key: &str) -> Option<&Node> {
+        self.iter()
+            .find_map(|(name, _, node)| (name == key).then_some(node))
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// Where a key is written, unless its value was a mistake.
+    pub(super) fn span_of(&self, key: &str) -> Option<Span> {
+        self.iter()
+            .find_map(|(name, span, node)| (name == key && !node.is_invalid()).then_some(span))
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&'static str, Span, &Node)> {
+        self.entries.iter().map(|(key, at, node)| (*key, *at, node))
+    }
+}
+
+impl Reader<'_> {
+    /// Reads a map, reporting each key that `place` lacks. A misspelt key is present, but invalid.
+    pub(super) fn keys(&mut self, node: &Node, owner: Span, place: &Place) -> Keys {
+        let mut keys = Keys {
+            noun: place.noun,
+            owner,
+            entries: Vec::new(),
+            broken: node.as_map().is_none() && !node.is_null(),
+        };
+        if keys.broken {
+            let help = format!("{} takes {}", place.noun, one_of(place.keys));
+            self.wrong_shape(node, "a map", Some(help));
+        }
+        let top_level = place.keys.contains(&"include");
+        let mut misspelt = Vec::new();
+        for entry in node.as_map().unwrap_or_default() {
+            if let Some(key) = place.keys.iter().find(|key| **key == entry.name()) {
+                keys.entries
+                    .push((key, entry.key.span, entry.value.clone()));
+            } else if !(top_level && entry.name().starts_with("x-")) {
+                let (error, meant) = self.unknown_key(node, entry, place);
+                self.report(error);
+                let span = entry.key.span;
+                let value = Value::Invalid;
+                misspelt.extend(meant.map(|key| (key, span, Node { value, span })));
+            }
+        }
+        for entry in misspelt {
+            if !keys.has(entry.0) {
+                keys.entries.push(entry);
+            }
+        }
+        keys
+    }
+
+    /// The error, and the key that was meant.
+    fn unknown_key(
+        &self,
+        map: &Node,
+        entry: &Entry,
+        place: &Place,
+    ) -> (Diagnostic, Option<&'static str>) {
+        let name = entry.name();
+        let error = Code::UnknownKey
+            .error(format!("unknown key `{name}` in {}", place.noun))
+            .at(entry.key.span, "");
+        let near = || nearest(name, place.keys.iter().copied());
+        if let Some(odd) = name.chars().find(|c| habits::is_invisible(*c)) {
+            let help = format!("it holds the invisible character U+{:04X}", u32::from(odd));
+            (error.help(help), near())
+        } else if let Some((meant, help)) = habits::key(name, place) {
+            (error.help(help), meant)
+        } else if entry.value.plain() == Some("") && self.sources.text(map.span).starts_with('{') {
+            let help = "between braces a comma ends a value, so text with a comma needs quotes; \
+                        a colon needs a space after it";
+            (error.help(help), near())
+        } else {
+            let keys = place.keys.iter().copied().filter(|key| *key != "$schema");
+            (error.suggest(name, keys), near())
+        }
+    }
+
+    pub(super) fn optional<T>(
+        &mut self,
+        keys: &Keys,
+        key: &str,
+        read: impl FnOnce(&mut Self, &Node) -> Option<T>,
+    ) -> Option<T> {
+        read(self, keys.get(key)?)
+    }
+
+    /// `example` is a value to show beside the key if it is missing.
+    pub(super) fn required<T>(
+        &mut self,
+        keys: &Keys,
+        (key, example): (&str, &str),
+        read: impl FnOnce(&mut Self, &Node) -> Option<T>,
+    ) -> Option<T> {
+        if !keys.has(key) {
+            self.missing(
+                keys,
+                &format!("`{key}`"),
+                &format!("add `{key}: {example}`"),
+            );
+        }
+        self.optional(keys, key, read)
+    }
+
+    pub(super) fn missing(&mut self, keys: &Keys, what: &str, help: &str) {
+        if !keys.broken {
+            let error = Code::MissingKey.error(format!("{} needs {what}", keys.noun));
+            self.report(error.at(keys.owner, "").help(help));
+        }
+    }
+
+    /// A boolean that is false unless given.
+    pub(super) fn flag(&mut self, keys: &Keys, key: &str) -> bool {
+        self.optional(keys, key, Self::boolean).unwrap_or(false)
+    }
+
+    /// The first of `choices` that the map has; any other is an error.
+    pub(super) fn only_one(&mut self, keys: &Keys, choices: &[&str]) -> Option<&'static str> {
+        let mut given = keys.iter().filter(|(key, ..)| choices.contains(key));
+        let (first, ..) = given.next()?;
+        for (key, ..) in given {
+            self.conflict(
+                keys,
+                key,
+                first,
+                &format!("keep one of {}", one_of(choices)),
+            );
+        }
+        Some(first)
+    }
+
+    /// Reports `key` if it stands beside `other`.
+    pub(super) fn conflict(&mut self, keys: &Keys, key: &str, other: &str, help: &str) {
+        if let (Some(span), Some(other_span)) = (keys.span_of(key), keys.span_of(other)) {
+            let error =
+                Code::ConflictingKeys.error(format!("`{key}` cannot stand beside `{other}`"));
+            self.report(error.at(span, "").at(other_span, "").help(help));
+        }
+    }
+
+    /// Reports `key`, if it is there, as having no meaning but for `home`.
+    pub(super) fn misplaced(&mut self, keys: &Keys, key: &str, home: &str) {
+        if let Some(span) = keys.span_of(key) {
+            let error = Code::MisplacedKeyword.error(format!("`{key}` has no meaning here"));
+            self.report(error.at(span, "").help(format!("it goes {home}")));
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A YAML tree to a model: keys, shapes and names.
+//!
+//! A mistake is reported and replaced by a stand-in, so that one run finds every independent mistake. A stand-in
+//! is never the subject of another message.
+
+mod code;
+mod constraints;
+mod files;
+mod forms;
+mod habits;
+mod include;
+pub(crate) mod keys;
+mod messaging;
+mod resources;
+mod schema;
+mod template;
+mod tools;
+mod top;
+mod type_expression;
+mod types;
+mod uri;
+mod values;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use uri::percent_decoded;
+
+use crate::diagnostic::Diagnostic;
+use crate::model::{Model, Pattern, TypeId};
+use crate::source::Sources;
+use crate::yaml::Node;
+
+/// A model whose meaning has not been checked.
+pub(crate) struct Draft {
+    pub(crate) model: Model,
+    pub(crate) embedded: Vec<PathBuf>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+pub(crate) fn design(
+    root: &Node,
+    sources: &mut Sources,
+    found: &mut Vec<Diagnostic>,
+) -> Option<Draft> {
+    let mut reader = Reader {
+        sources,
+        found,
+        warnings: Vec::new(),
+        type_ids: HashMap::new(),
+        patterns: HashMap::new(),
+        embedded: BTreeMap::new(),
+        templates: minijinja::Environment::new(),
+        incomplete: false,
+    };
+    let model = reader.model(root)?;
+    Some(Draft {
+        model,
+        embedded: reader.embedded.into_keys().collect(),
+        warnings: reader.warnings,
+    })
+}
+
+struct Reader<'a> {
+    sources: &'a mut Sources,
+    found: &'a mut Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    type_ids: HashMap<Arc<str>, TypeId>,
+    patterns: HashMap<String, Pattern>,
+    embedded: BTreeMap<PathBuf, Arc<[u8]>>,
+    templates: minijinja::Environment<'static>,
+    /// Whether a file or a section could not be read, so that a name may only seem to be missing.
+    incomplete: bool,
+}
+
+impl Reader<'_> {
+    fn report(&mut self, error: Diagnostic) {
+        self.found.push(error);
+    }
+
+    /// Reports an error in place of a value.
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.report(error);
+        None
+    }
+
+    /// Searching all names for each of very many mistakes would be quadratic.
+    fn can_search_names(&self) -> bool {
+        self.found.len() < 100
+    }
+}

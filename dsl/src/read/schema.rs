@@ -1,0 +1,183 @@
+//! `schema:`, checked so that the server's validator will take it.
+
+use std::collections::HashSet;
+
+use super::Reader;
+use crate::diagnostic::Code;
+use crate::model::Json;
+use crate::yaml::{Entry, Node};
+
+const TYPES: [&str; 7] = [
+    "null", "boolean", "object", "array", "number", "string", "integer",
+];
+
+/// What a schema defines and refers to.
+#[derive(Default)]
+struct Links<'n> {
+    anchors: HashSet<&'n str>,
+    ids: HashSet<&'n str>,
+    references: Vec<&'n Node>,
+}
+
+impl Reader<'_> {
+    pub(super) fn schema(&mut self, root: &Node) -> Option<Json> {
+        if root.as_map().is_none() {
+            let help = "for any value at all, write `type: any`";
+            self.wrong_shape(root, "a JSON Schema object", Some(help.to_owned()));
+            return None;
+        }
+        let mistakes = self.found.len();
+        let mut links = Links::default();
+        self.subschema(root, &mut links);
+        for reference in &links.references {
+            self.reference(reference, root, &links);
+        }
+        (self.found.len() == mistakes).then(|| root.to_json())
+    }
+
+    fn subschema<'n>(&mut self, node: &'n Node, links: &mut Links<'n>) {
+        if node.as_map().is_none() && node.as_bool().is_none() {
+            self.bad_schema(node, "a schema is a map, `true` or `false`");
+        }
+        for entry in node.as_map().unwrap_or_default() {
+            if let Some(expected) = self.keyword(entry, links) {
+                self.bad_schema(&entry.value, &format!("`{}` takes {expected}", entry.key));
+            }
+        }
+    }
+
+    /// What the keyword takes, if its value is something else. Unknown keywords are annotations.
+    fn keyword<'n>(&mut self, entry: &'n Entry, links: &mut Links<'n>) -> Option<&'static str> {
+        let node = &entry.value;
+        let text = string(node);
+        let unless = |fits: bool, expected| (!fits).then_some(expected);
+        match entry.name() {
+            "items"
+            | "additionalProperties"
+            | "unevaluatedItems"
+            | "unevaluatedProperties"
+            | "contains"
+            | "propertyNames"
+            | "not"
+            | "if"
+            | "then"
+            | "else"
+            | "contentSchema" => {
+                self.subschema(node, links);
+                None
+            }
+            "allOf" | "anyOf" | "oneOf" | "prefixItems" => {
+                let schemas = node.as_list().unwrap_or_default();
+                schemas
+                    .iter()
+                    .for_each(|schema| self.subschema(schema, links));
+                unless(!schemas.is_empty(), "a list of at least one schema")
+            }
+            "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => {
+                for member in node.as_map().unwrap_or_default() {
+                    self.subschema(&member.value, links);
+                }
+                unless(node.as_map().is_some(), "a map of schemas")
+            }
+            "$ref" | "$dynamicRef" => {
+                links.references.push(node);
+                None
+            }
+            "$anchor" | "$dynamicAnchor" | "$id" => {
+                let set = if entry.name() == "$id" {
+                    &mut links.ids
+                } else {
+                    &mut links.anchors
+                };
+                set.extend(text);
+                unless(text.is_some(), "text")
+            }
+            "type" => {
+                let words = node.as_list().unwrap_or(std::slice::from_ref(node));
+                let known = |word| string(word).is_some_and(|word| TYPES.contains(&word));
+                let expected = "`object`, `array`, `string`, `number`, `integer`, `boolean` or a quoted `'null'`";
+                unless(!words.is_empty() && words.iter().all(known), expected)
+            }
+            "pattern" => unless(
+                text.is_some_and(|text| crate::pattern::translate(text).is_ok()),
+                "an ECMA-262 regular expression",
+            ),
+            "required" => unless(
+                (node.as_list())
+                    .is_some_and(|names| names.iter().all(|name| string(name).is_some())),
+                "a list of property names",
+            ),
+            "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties"
+            | "maxProperties" | "minContains" | "maxContains" => {
+                let count = node.as_number().and_then(|number| number.as_i128());
+                unless(
+                    count.is_some_and(|count| count >= 0),
+                    "a whole number, 0 or more",
+                )
+            }
+            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
+                unless(node.as_number().is_some(), "a number")
+            }
+            "multipleOf" => unless(
+                node.as_number().is_some_and(|step| step.as_f64() > 0.0),
+                "a number above zero",
+            ),
+            "enum" | "examples" => unless(node.as_list().is_some(), "a list"),
+            "uniqueItems" | "deprecated" | "readOnly" | "writeOnly" => {
+                unless(node.as_bool().is_some(), "`true` or `false`")
+            }
+            "title" | "description" | "format" | "$schema" | "$comment" => {
+                unless(text.is_some(), "text")
+            }
+            _ => None,
+        }
+    }
+
+    fn reference(&mut self, node: &Node, root: &Node, links: &Links<'_>) {
+        let Some(reference) = string(node) else {
+            return self.bad_schema(
+                node,
+                "a reference is text; one that starts with `#` needs quotes",
+            );
+        };
+        let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        if !document.is_empty() && !links.ids.contains(document) {
+            let error = Code::BadSchema
+                .error("a schema cannot refer to another document")
+                .at(node.span, "a server never fetches schemas")
+                .help("copy it under `$defs`, and write `$ref: '#/$defs/Name'`");
+            return self.report(error);
+        }
+        // An inner `$id` moves the root that pointers start from, and the validator knows best then.
+        let has_inner_root = links.ids.len() > usize::from(root.get("$id").is_some());
+        let resolves = match fragment.strip_prefix('/') {
+            Some(pointer) => has_inner_root || follow(root, pointer).is_some(),
+            None => fragment.is_empty() || links.anchors.contains(fragment),
+        };
+        if !resolves {
+            self.bad_schema(node, &format!("nothing in this schema is at `{reference}`"));
+        }
+    }
+
+    fn bad_schema(&mut self, node: &Node, cause: &str) {
+        if !node.is_invalid() {
+            let error = Code::BadSchema.error("this is not JSON Schema 2020-12");
+            self.report(error.at(node.span, cause));
+        }
+    }
+}
+
+/// A scalar that JSON would hold as a string.
+fn string(node: &Node) -> Option<&str> {
+    node.text().filter(|_| node.describe() == "text")
+}
+
+fn follow<'n>(root: &'n Node, pointer: &str) -> Option<&'n Node> {
+    let pointer = super::uri::percent_decoded(pointer);
+    pointer
+        .split('/')
+        .try_fold(root, |node, step| match node.as_list() {
+            Some(items) => items.get(step.parse::<usize>().ok()?),
+            None => node.get(&step.replace("~1", "/").replace("~0", "~")),
+        })
+}

@@ -1,0 +1,82 @@
+//! `tools` and `errors`.
+
+use super::Reader;
+use super::keys::{ERROR, TOOL};
+use super::values::name_of;
+use crate::model::{Failure, FailureKind, Hints, Output, Tool};
+use crate::yaml::{Entry, Node};
+
+impl Reader<'_> {
+    pub(super) fn tool(&mut self, entry: &Entry) -> Option<Tool> {
+        let keys = self.keys(&entry.value, entry.key.span, &TOOL);
+        if !keys.has("description") {
+            let help = "add `description: …`; a model chooses tools by it";
+            self.missing(&keys, "`description`", help);
+        }
+        let is_tag = |text: &str| !text.trim().is_empty() && !text.contains(',');
+        let tag = (
+            "a tag",
+            "`--tags` takes a list with commas, so a tag cannot be blank or hold one",
+        );
+        Some(Tool {
+            name: name_of(entry),
+            presentation: self.presentation(&keys),
+            input: self.optional(&keys, "input", Self::shape),
+            output: self
+                .optional(&keys, "output", Self::output)
+                .unwrap_or(Output::None),
+            stream: self.optional(&keys, "stream", Self::shape),
+            hints: Hints {
+                read_only: self.optional(&keys, "readOnly", Self::boolean),
+                destructive: self.optional(&keys, "destructive", Self::boolean),
+                idempotent: self.optional(&keys, "idempotent", Self::boolean),
+                open_world: self.optional(&keys, "openWorld", Self::boolean),
+            },
+            tags: self.words(keys.get("tags"), is_tag, tag),
+            scopes: self.scopes(&keys),
+            timeout: self.optional(&keys, "timeout", |reader, node| {
+                match reader.duration(node)? {
+                    timeout if timeout.is_zero() => reader.bad_value(
+                        node,
+                        "a usable timeout",
+                        "give the call some time, as in `30s`",
+                    ),
+                    timeout => Some(timeout),
+                }
+            }),
+            handler: self.handler(&keys),
+            allow: self.allow(&keys),
+        })
+    }
+
+    fn output(&mut self, node: &Node) -> Option<Output> {
+        Some(match node.text() {
+            Some("text") => Output::Text,
+            Some("content") => Output::Content,
+            _ => Output::Value(Box::new(self.shape(node)?)),
+        })
+    }
+
+    pub(super) fn failure(&mut self, entry: &Entry) -> Option<Failure> {
+        const KINDS: &[(&str, FailureKind)] = &[
+            ("failed", FailureKind::Failed),
+            ("invalid", FailureKind::Invalid),
+            ("notFound", FailureKind::NotFound),
+        ];
+        let keys = self.keys(&entry.value, entry.key.span, &ERROR);
+        let message = self.required(&keys, ("description", "What went wrong."), Self::template);
+        let kind = self.optional(&keys, "kind", |reader, node| reader.choice(node, KINDS));
+        let when = self.one_or_more(keys.get("when"), Self::when);
+        let fields = match keys.get("fields") {
+            Some(node) => self.fields(node)?,
+            None => Vec::new(),
+        };
+        Some(Failure {
+            name: name_of(entry),
+            message: message?,
+            fields,
+            kind: kind.unwrap_or(FailureKind::Failed),
+            when,
+        })
+    }
+}
