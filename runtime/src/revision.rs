@@ -44,6 +44,73 @@ impl Revision {
     pub fn has_handshake(self) -> bool {
         self < Self::V2026_07_28
     }
+
+    pub(crate) fn has(self, feature: Feature) -> bool {
+        use Feature::*;
+        match feature {
+            Batches => self == Self::V2025_03_26,
+            Audio | Completions | ProgressMessage | ToolAnnotations => self >= Self::V2025_03_26,
+            Elicitation | Meta | ResourceLinks | StructuredContent | Titles => {
+                self >= Self::V2025_06_18
+            }
+            ArgumentErrorsAsResults | ErrorsWithoutId | Icons | ServerDescription => {
+                self >= Self::V2025_11_25
+            }
+            StreamPriming => self == Self::V2025_11_25,
+            CacheHints | InputRequired | NotFoundIsInvalidParams | ResultType => {
+                self >= Self::V2026_07_28
+            }
+        }
+    }
+
+    /// Whether a key of a listed tool, resource or prompt, or of the server's info, is defined.
+    pub(crate) fn has_listed_key(self, key: &str) -> bool {
+        match key {
+            "title" => self.has(Feature::Titles),
+            "icons" => self.has(Feature::Icons),
+            "_meta" => self.has(Feature::Meta),
+            "outputSchema" => self.has(Feature::StructuredContent),
+            "annotations" => self.has(Feature::ToolAnnotations),
+            _ => true,
+        }
+    }
+
+    /// Whether a request method that only one of the two eras defines is defined here.
+    pub(crate) fn has_method(self, method: &str) -> bool {
+        match method {
+            "initialize"
+            | "ping"
+            | "logging/setLevel"
+            | "resources/subscribe"
+            | "resources/unsubscribe" => self.has_handshake(),
+            "server/discover" | "subscriptions/listen" => !self.has_handshake(),
+            _ => true,
+        }
+    }
+}
+
+/// Something that not every revision has.
+#[derive(Clone, Copy)]
+pub(crate) enum Feature {
+    ArgumentErrorsAsResults,
+    Audio,
+    Batches,
+    CacheHints,
+    Completions,
+    Elicitation,
+    ErrorsWithoutId,
+    Icons,
+    InputRequired,
+    Meta,
+    NotFoundIsInvalidParams,
+    ProgressMessage,
+    ResourceLinks,
+    ResultType,
+    ServerDescription,
+    StreamPriming,
+    StructuredContent,
+    Titles,
+    ToolAnnotations,
 }
 
 impl fmt::Display for Revision {

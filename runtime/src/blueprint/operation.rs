@@ -1,0 +1,112 @@
+//! What the runtime enforces for an operation, beyond what its listing says.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::CacheHint;
+use crate::value::{OutputShape, Shape};
+
+/// The checks and settings of one tool, resource, prompt or incoming notification.
+pub struct Operation {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) input: &'static Shape,
+    pub(crate) output: Option<OutputShape>,
+    pub(crate) wraps_output: bool,
+    pub(crate) items: Option<Arc<OutputShape>>,
+    pub(crate) items_are_result: bool,
+    pub(crate) scopes: Vec<String>,
+    pub(crate) tags: Vec<String>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) cache: Option<CacheHint>,
+}
+
+impl Operation {
+    /// An operation with this name in the catalog, and no input.
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            name: name.into(),
+            input: &Shape::EMPTY,
+            output: None,
+            wraps_output: false,
+            items: None,
+            items_are_result: false,
+            scopes: Vec::new(),
+            tags: Vec::new(),
+            timeout: None,
+            cache: None,
+        }
+    }
+
+    /// The shape of its arguments, variables or payload.
+    pub fn input(self, shape: &'static Shape) -> Self {
+        Self {
+            input: shape,
+            ..self
+        }
+    }
+
+    /// The shape of its JSON result.
+    pub fn output(self, shape: &'static Shape) -> Self {
+        Self {
+            output: Some(OutputShape::new(shape)),
+            ..self
+        }
+    }
+
+    /// The shape of a tool's JSON result that is sent as `{"result": …}`.
+    pub fn wrapped_output(self, shape: &'static Shape) -> Self {
+        Self {
+            wraps_output: true,
+            ..self.output(shape)
+        }
+    }
+
+    /// The shape of stream items that are only previews of the result.
+    pub fn previews(self, shape: &'static Shape) -> Self {
+        Self {
+            items: Some(Arc::new(OutputShape::new(shape))),
+            ..self
+        }
+    }
+
+    /// The shape of stream items that are also the result, as `{"items": […]}`.
+    pub fn items(self, shape: &'static Shape) -> Self {
+        Self {
+            items_are_result: true,
+            ..self.previews(shape)
+        }
+    }
+
+    /// The scopes that a caller needs.
+    pub fn scopes(self, scopes: &[&str]) -> Self {
+        Self {
+            scopes: scopes.iter().copied().map(String::from).collect(),
+            ..self
+        }
+    }
+
+    /// The tags that `--tags` selects by.
+    pub fn tags(self, tags: &[&str]) -> Self {
+        Self {
+            tags: tags.iter().copied().map(String::from).collect(),
+            ..self
+        }
+    }
+
+    /// How long its method may run.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
+    }
+
+    /// A resource's own cache hint.
+    pub fn cache(self, cache: CacheHint) -> Self {
+        Self {
+            cache: Some(cache),
+            ..self
+        }
+    }
+}

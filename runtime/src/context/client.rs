@@ -1,0 +1,68 @@
+//! What a client says of itself.
+
+use serde_json::{Value, json};
+
+use crate::server::message::{CLIENT_CAPABILITIES, CLIENT_INFO};
+use crate::value::Node;
+
+/// Names are for display, and a session keeps them for long.
+const MAX_NAME_CHARS: usize = 256;
+
+/// A client's name, version and capabilities. The client reports them itself, so they prove nothing.
+#[derive(Clone, Debug)]
+pub struct ClientInfo {
+    name: Option<String>,
+    version: Option<String>,
+    /// JSON text, which keeps an idle session small.
+    capabilities: String,
+}
+
+impl ClientInfo {
+    pub(crate) fn new(info: Option<&Node<'_>>, capabilities: Option<&Node<'_>>) -> Self {
+        let text = |key| Some(info?.text(key)?.chars().take(MAX_NAME_CHARS).collect());
+        let capabilities = capabilities.map(Node::to_json).unwrap_or_default();
+        Self {
+            name: text("name"),
+            version: text("version"),
+            capabilities,
+        }
+    }
+
+    pub(super) fn from_meta(meta: Option<&Node<'_>>) -> Self {
+        let entry = |key| meta?.get(key);
+        Self::new(entry(CLIENT_INFO), entry(CLIENT_CAPABILITIES))
+    }
+
+    /// The client program's name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The client program's version.
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref()
+    }
+
+    /// The capabilities that it declared, as MCP's `ClientCapabilities` object.
+    pub fn capabilities(&self) -> Value {
+        serde_json::from_str(&self.capabilities).unwrap_or_else(|_| json!({}))
+    }
+
+    /// Whether it can show its user a form: see [`Context::elicit`](super::Context::elicit).
+    pub fn can_elicit(&self) -> bool {
+        // A client that names no mode has forms.
+        let capabilities = self.capabilities();
+        let modes = capabilities["elicitation"].as_object();
+        modes.is_some_and(|modes| modes.contains_key("form") || !modes.contains_key("url"))
+    }
+
+    /// Whether it can run its model: see [`Context::sample`](super::Context::sample).
+    pub fn can_sample(&self) -> bool {
+        self.capabilities()["sampling"].is_object()
+    }
+
+    /// Whether it can name its roots: see [`Context::roots`](super::Context::roots).
+    pub fn can_list_roots(&self) -> bool {
+        self.capabilities()["roots"].is_object()
+    }
+}

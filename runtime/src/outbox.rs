@@ -1,0 +1,268 @@
+//! The bounded queue between whatever sends messages and the stream that carries them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+/// What is kept, of messages that no reader is waiting for, for a client that resumes.
+const REPLAY_BYTES: usize = 256 * 1024;
+const REPLAY_MESSAGES: usize = 1024;
+
+pub(crate) struct Outbox {
+    state: Mutex<State>,
+    drained: Notify,
+    /// Unread bytes at which a sender that can wait does.
+    comfortable: usize,
+    /// Unread bytes at which one that cannot is refused.
+    full: usize,
+    /// Whether a later reader may take over from one that left.
+    resumable: bool,
+}
+
+#[derive(Default)]
+struct State {
+    /// Messages already read and kept for replay, then the unread ones.
+    queue: VecDeque<Bytes>,
+    /// How many have left the front of `queue`.
+    dropped: u64,
+    /// How many at its front are read.
+    read: usize,
+    read_bytes: usize,
+    unread_bytes: usize,
+    closed: bool,
+    /// Rises whenever a reader is displaced.
+    epoch: u64,
+    attached: bool,
+    reader: Option<Waker>,
+}
+
+impl Outbox {
+    pub(crate) fn new(comfortable: usize, full: usize, resumable: bool) -> Arc<Self> {
+        Arc::new(Self {
+            state: Mutex::default(),
+            drained: Notify::new(),
+            comfortable,
+            full,
+            resumable,
+        })
+    }
+
+    /// Queues a message however full the queue is. For replies, whose number is bounded elsewhere.
+    pub(crate) fn push(&self, message: Bytes) {
+        let mut state = self.state.lock();
+        if !state.closed {
+            state.unread_bytes += message.len();
+            state.queue.push_back(message);
+            self.trim(&mut state);
+            state.wake();
+        }
+    }
+
+    /// Queues a message unless the reader has fallen too far behind.
+    pub(crate) fn offer(&self, message: Bytes) -> bool {
+        let has_room = self.is_below(self.full);
+        if has_room {
+            self.push(message);
+        }
+        has_room
+    }
+
+    /// Waits until the reader has caught up.
+    pub(crate) async fn room(&self) {
+        self.below(self.comfortable).await;
+    }
+
+    /// Waits while the queue is at its limit.
+    pub(crate) async fn not_full(&self) {
+        self.below(self.full).await;
+    }
+
+    /// Takes no more messages. The reader still gets those that are queued.
+    pub(crate) fn close(&self) {
+        let mut state = self.state.lock();
+        state.closed = true;
+        state.wake();
+        self.drained.notify_waiters();
+    }
+
+    pub(crate) fn is_attached(&self) -> bool {
+        self.state.lock().attached
+    }
+
+    /// Ends the current reader, if another can take over.
+    pub(crate) fn release_reader(&self) {
+        if self.resumable {
+            self.detach(&mut self.state.lock());
+        }
+    }
+
+    /// Starts reading, in place of any current reader: after the message numbered `after`, or
+    /// else at the first unread one.
+    pub(crate) fn reader(self: &Arc<Self>, after: Option<u64>) -> Reader {
+        let mut state = self.state.lock();
+        self.detach(&mut state);
+        state.attached = true;
+        if let Some(after) = after {
+            let read = usize::try_from(after.saturating_sub(state.dropped)).unwrap_or(usize::MAX);
+            state.read = read.min(state.queue.len());
+            let total = state.read_bytes + state.unread_bytes;
+            state.read_bytes = state.queue.iter().take(state.read).map(Bytes::len).sum();
+            state.unread_bytes = total - state.read_bytes;
+        }
+        Reader {
+            outbox: Arc::clone(self),
+            epoch: state.epoch,
+        }
+    }
+
+    async fn below(&self, limit: usize) {
+        while !self.is_below(limit) {
+            let drained = self.drained.notified();
+            if !self.is_below(limit) {
+                drained.await;
+            }
+        }
+    }
+
+    /// Nothing waits for a reader that has left: it may never come back.
+    fn is_below(&self, limit: usize) -> bool {
+        let state = self.state.lock();
+        state.unread_bytes < limit || state.closed || !state.attached
+    }
+
+    fn detach(&self, state: &mut State) {
+        state.epoch += 1;
+        state.attached = false;
+        state.wake();
+        self.drained.notify_waiters();
+    }
+
+    fn trim(&self, state: &mut State) {
+        let is_excess =
+            |bytes: usize, count: usize| bytes > REPLAY_BYTES || count > REPLAY_MESSAGES;
+        while state.read > 0 && (!self.resumable || is_excess(state.read_bytes, state.read)) {
+            state.read_bytes -= state.drop_oldest();
+            state.read -= 1;
+        }
+        // With nobody reading, the oldest go first, so that a call's final reply is always kept.
+        let is_abandoned = |state: &State| {
+            let unread = state.queue.len() - state.read;
+            !state.attached
+                && unread > 1
+                && (state.unread_bytes > self.comfortable || unread > REPLAY_MESSAGES)
+        };
+        while is_abandoned(state) {
+            let bytes = state.drop_oldest();
+            match state.read.checked_sub(1) {
+                Some(read) => (state.read, state.read_bytes) = (read, state.read_bytes - bytes),
+                None => state.unread_bytes -= bytes,
+            }
+        }
+    }
+}
+
+#[cfg(feature = "http")]
+impl Outbox {
+    pub(crate) fn is_closed(&self) -> bool {
+        self.state.lock().closed
+    }
+
+    /// Whether nothing has been sent, and the first reader has not been released.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.state.lock().is_untouched()
+    }
+}
+
+impl State {
+    #[cfg(feature = "http")]
+    fn is_untouched(&self) -> bool {
+        self.dropped == 0 && self.queue.is_empty() && self.epoch <= 1
+    }
+
+    fn wake(&mut self) {
+        if let Some(reader) = self.reader.take() {
+            reader.wake();
+        }
+    }
+
+    fn drop_oldest(&mut self) -> usize {
+        self.dropped += 1;
+        self.queue.pop_front().map_or(0, |message| message.len())
+    }
+}
+
+/// The one consumer of an [`Outbox`].
+pub(crate) struct Reader {
+    outbox: Arc<Outbox>,
+    epoch: u64,
+}
+
+impl Reader {
+    /// The next message, or `None` once the outbox is closed and empty, or this reader displaced.
+    pub(crate) fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<Numbered>> {
+        let mut state = self.outbox.state.lock();
+        if state.epoch != self.epoch {
+            return Poll::Ready(None);
+        }
+        let Some(message) = state.queue.get(state.read).cloned() else {
+            if state.closed {
+                return Poll::Ready(None);
+            }
+            state.reader = Some(cx.waker().clone());
+            return Poll::Pending;
+        };
+        let was_backed_up = state.unread_bytes >= self.outbox.comfortable;
+        state.read += 1;
+        state.read_bytes += message.len();
+        state.unread_bytes -= message.len();
+        let number = state.dropped + state.read as u64;
+        self.outbox.trim(&mut state);
+        if was_backed_up {
+            self.outbox.drained.notify_waiters();
+        }
+        Poll::Ready(Some((number, message)))
+    }
+
+    pub(crate) async fn next(&mut self) -> Option<Numbered> {
+        std::future::poll_fn(|cx| self.poll_next(cx)).await
+    }
+
+    /// The number of the last message read.
+    #[cfg(feature = "http")]
+    pub(crate) fn position(&self) -> u64 {
+        let state = self.outbox.state.lock();
+        state.dropped + state.read as u64
+    }
+
+    /// Resolves once [`Outbox::is_untouched`] is false.
+    #[cfg(feature = "http")]
+    pub(crate) async fn touched(&self) {
+        std::future::poll_fn(|cx| {
+            let mut state = self.outbox.state.lock();
+            state.reader = Some(cx.waker().clone());
+            if state.is_untouched() {
+                Poll::Pending
+            } else {
+                Poll::Ready(())
+            }
+        })
+        .await;
+    }
+}
+
+/// A message with its number in the stream, from 1.
+pub(crate) type Numbered = (u64, Bytes);
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        let mut state = self.outbox.state.lock();
+        if state.epoch == self.epoch {
+            state.closed |= !self.outbox.resumable;
+            self.outbox.detach(&mut state);
+        }
+    }
+}

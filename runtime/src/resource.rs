@@ -1,0 +1,174 @@
+//! Resources as methods hand them over: described, read, and listed in pages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::base64_bytes;
+
+/// The description of one resource, for a list or a link.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Resource {
+    /// Where to read it.
+    pub uri: String,
+    /// Its name, for programs, and for people where there is no title.
+    pub name: String,
+    /// Its name for people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// What it holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The type of its contents. In a list it defaults to the design's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mime_type: Option<String>,
+    /// The size of its contents in bytes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
+}
+
+impl Resource {
+    /// A resource with nothing but a URI and a name.
+    pub fn new(uri: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            uri: uri.into(),
+            name: name.into(),
+            title: None,
+            description: None,
+            mime_type: None,
+            size: None,
+        }
+    }
+
+    /// Sets the name for people.
+    #[must_use]
+    pub fn with_title(self, title: impl Into<String>) -> Self {
+        Self {
+            title: Some(title.into()),
+            ..self
+        }
+    }
+
+    /// Sets the description.
+    #[must_use]
+    pub fn with_description(self, description: impl Into<String>) -> Self {
+        Self {
+            description: Some(description.into()),
+            ..self
+        }
+    }
+
+    /// Sets the type of the contents.
+    #[must_use]
+    pub fn with_mime_type(self, mime_type: impl Into<String>) -> Self {
+        Self {
+            mime_type: Some(mime_type.into()),
+            ..self
+        }
+    }
+
+    /// Sets the size in bytes.
+    #[must_use]
+    pub fn with_size(self, size: u64) -> Self {
+        Self {
+            size: Some(size),
+            ..self
+        }
+    }
+}
+
+/// What a resource holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ResourceContents {
+    /// The resource's URI.
+    pub uri: String,
+    /// The type of the contents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mime_type: Option<String>,
+    #[serde(flatten)]
+    body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Body {
+    Text(String),
+    Blob(#[serde(with = "base64_bytes")] Vec<u8>),
+}
+
+impl ResourceContents {
+    /// Contents that are text.
+    pub fn text(uri: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            uri: uri.into(),
+            mime_type: None,
+            body: Body::Text(text.into()),
+        }
+    }
+
+    /// Contents that are bytes, which travel as base64.
+    pub fn blob(uri: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            uri: uri.into(),
+            mime_type: None,
+            body: Body::Blob(bytes.into()),
+        }
+    }
+
+    /// Sets the type of the contents.
+    #[must_use]
+    pub fn with_mime_type(self, mime_type: impl Into<String>) -> Self {
+        Self {
+            mime_type: Some(mime_type.into()),
+            ..self
+        }
+    }
+
+    /// The contents, if they are text.
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.body {
+            Body::Text(text) => Some(text),
+            Body::Blob(_) => None,
+        }
+    }
+
+    /// The contents as bytes, whichever they are.
+    pub fn as_bytes(&self) -> &[u8] {
+        match &self.body {
+            Body::Text(text) => text.as_bytes(),
+            Body::Blob(bytes) => bytes,
+        }
+    }
+}
+
+/// One page of the instances of a resource with `list: true`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ResourcePage {
+    /// The instances on this page.
+    pub resources: Vec<Resource>,
+    /// What the method is given to make the next page. It comes back exactly as it was issued:
+    /// the server signs it.
+    pub next_cursor: Option<String>,
+}
+
+impl ResourcePage {
+    /// The last page, or the only one.
+    pub fn new(resources: impl IntoIterator<Item = Resource>) -> Self {
+        Self {
+            resources: resources.into_iter().collect(),
+            next_cursor: None,
+        }
+    }
+
+    /// Says that another page follows, if there is a cursor.
+    #[must_use]
+    pub fn with_next_cursor(self, next_cursor: Option<String>) -> Self {
+        Self {
+            next_cursor,
+            ..self
+        }
+    }
+}

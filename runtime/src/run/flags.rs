@@ -1,0 +1,92 @@
+//! The command line of a generated server.
+
+use lexopt::Arg::{Long, Short};
+use lexopt::{Parser, ValueExt};
+
+use crate::Builder;
+
+pub(super) const OPTIONS: &str = "\
+Serves MCP on standard input and output, unless --http is given.
+
+Options:
+      --http ADDR              Serve HTTP on ADDR, such as 127.0.0.1:8080; port 0 picks one
+      --catalog                Print the tools, resources and prompts as JSON, and exit
+      --read-only              Hide every tool that is not marked readOnly
+      --tools A,B              Offer only these tools, and those that --tags allows
+      --tags X,Y               Offer only tools with these tags, and those that --tools allows
+      --allow-origin ORIGIN    Let web pages from ORIGIN call the server (repeatable)
+      --allow-host HOST        Accept HOST in the Host header (repeatable)
+      --allow-unauthenticated  Listen beyond loopback with no authentication
+  -h, --help                   Print this help
+  -V, --version                Print the version
+
+Environment:
+  MCP_TOKEN        The bearer token that HTTP clients must send
+  MCP_SIGNING_KEY  The secret that signs cursors and input state; replicas must share it
+  RUST_LOG         What to log on standard error, such as debug or mcp_gen_runtime=warn
+";
+
+pub(super) enum Action {
+    Stdio,
+    Http(String),
+    Catalog,
+    Help,
+    Version,
+}
+
+/// Applies the flags and the environment to the builder.
+pub(super) fn apply(mut builder: Builder) -> Result<(Builder, Action), lexopt::Error> {
+    let mut parser = Parser::from_env();
+    let (mut address, mut prints_catalog) = (None, false);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Short('h') | Long("help") => return Ok((builder, Action::Help)),
+            Short('V') | Long("version") => return Ok((builder, Action::Version)),
+            Long("http") => address = Some(text(&mut parser)?),
+            Long("catalog") => prints_catalog = true,
+            Long("read-only") => builder = builder.read_only(true),
+            Long("tools") => builder = builder.allow_tools(list(&mut parser)?),
+            Long("tags") => builder = builder.allow_tags(list(&mut parser)?),
+            #[cfg(feature = "http")]
+            Long("allow-origin") => {
+                builder = list(&mut parser)?
+                    .iter()
+                    .fold(builder, Builder::allow_origin)
+            }
+            #[cfg(feature = "http")]
+            Long("allow-host") => {
+                builder = list(&mut parser)?.iter().fold(builder, Builder::allow_host)
+            }
+            #[cfg(feature = "http")]
+            Long("allow-unauthenticated") => builder = builder.allow_unauthenticated(true),
+            _ => return Err(argument.unexpected()),
+        }
+    }
+    if let Some(key) = std::env::var_os("MCP_SIGNING_KEY") {
+        builder = builder.signing_key(key.into_encoded_bytes());
+    }
+    // Set but empty is an error, not "no token": it is what an unset secret looks like in a script.
+    #[cfg(feature = "http")]
+    if let (Some(token), Some(_)) = (std::env::var_os("MCP_TOKEN"), &address) {
+        builder = builder.bearer_token(token.to_string_lossy().trim());
+    }
+    let action = if prints_catalog {
+        Action::Catalog
+    } else {
+        address.map_or(Action::Stdio, Action::Http)
+    };
+    Ok((builder, action))
+}
+
+fn text(parser: &mut Parser) -> Result<String, lexopt::Error> {
+    parser.value()?.string()
+}
+
+fn list(parser: &mut Parser) -> Result<Vec<String>, lexopt::Error> {
+    Ok(text(parser)?
+        .split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(String::from)
+        .collect())
+}

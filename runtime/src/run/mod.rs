@@ -1,0 +1,151 @@
+//! A server as a whole program: flags, logs, signals and exit code.
+
+mod flags;
+
+use std::io::{self, Write as _};
+use std::process::ExitCode;
+
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
+
+use self::flags::Action;
+use crate::{Builder, Server, ServerError};
+
+const WRONG_CALL: u8 = 2;
+
+impl Builder {
+    /// Runs the server as the whole program, on a runtime of its own, and gives `main` its result.
+    ///
+    /// It reads the standard flags (see `--help`), logs to standard error unless a `tracing`
+    /// subscriber is set already, and stops gracefully on Ctrl-C, SIGTERM or the end of its input.
+    #[must_use = "return this from `main`"]
+    pub fn run(self) -> ExitCode {
+        let run = move || match tokio::runtime::Builder::new_multi_thread()
+            .enable_all()
+            .build()
+        {
+            Ok(runtime) => {
+                let code = runtime.block_on(self.run_async());
+                // A blocking call that outlived its grace period must not keep the process alive.
+                runtime.shutdown_background();
+                code
+            }
+            Err(error) => fail(&ServerError::io("cannot start the async runtime", error)),
+        };
+        // One runtime cannot be started on a thread of another.
+        match tokio::runtime::Handle::try_current() {
+            Ok(_) => std::thread::spawn(run).join().unwrap_or(ExitCode::FAILURE),
+            Err(_) => run(),
+        }
+    }
+
+    /// Like [`run`](Self::run), on the caller's tokio runtime.
+    #[must_use = "return this from `main`"]
+    pub async fn run_async(self) -> ExitCode {
+        let title = format!(
+            "{} {}",
+            self.info("name").unwrap_or_default(),
+            self.info("version").unwrap_or_default()
+        );
+        let served = match flags::apply(self) {
+            Ok((_, Action::Help)) => print(&format!("{title}\n\n{}", flags::OPTIONS)),
+            Ok((_, Action::Version)) => print(&format!("{title}\n")),
+            Ok((builder, Action::Catalog)) => {
+                builder.build().and_then(|server| print_catalog(&server))
+            }
+            Ok((builder, Action::Stdio)) => serve(builder, None).await,
+            Ok((builder, Action::Http(address))) => serve(builder, Some(address)).await,
+            Err(error) => {
+                let _ = writeln!(
+                    io::stderr(),
+                    "error: {error}\n\nFor the options, try --help."
+                );
+                return ExitCode::from(WRONG_CALL);
+            }
+        };
+        served.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
+    }
+}
+
+async fn serve(builder: Builder, address: Option<String>) -> Result<(), ServerError> {
+    log_to_stderr();
+    let server = builder.build()?;
+    let stop = stop_signal().map_err(|error| ServerError::io("cannot watch for signals", error))?;
+    match address {
+        None => server.serve_stdio_until(stop).await,
+        #[cfg(feature = "http")]
+        Some(address) => {
+            let http = server.serve_http(address).await?;
+            let _ = io::stderr().write_all(format!("listening on {}\n", http.url()).as_bytes());
+            stop.await;
+            http.shutdown().await;
+            Ok(())
+        }
+        #[cfg(not(feature = "http"))]
+        Some(_) => Err(ServerError::new(
+            "this server was built without the `http` feature of mcp-gen-runtime",
+        )),
+    }
+}
+
+/// Listens from now on, so that a signal just after `listening on` is not missed.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+fn log_to_stderr() {
+    let wanted = std::env::var("RUST_LOG")
+        .ok()
+        .filter(|wanted| !wanted.is_empty());
+    let targets = wanted.and_then(|wanted| wanted.parse().ok());
+    let targets = targets.unwrap_or_else(|| Targets::new().with_default(LevelFilter::INFO));
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_ansi(false)
+        .log_internal_errors(false);
+    // Fails only if the program has set its own subscriber, which then stands.
+    let _ = tracing_subscriber::registry()
+        .with(targets)
+        .with(lines)
+        .try_init();
+}
+
+fn print_catalog(server: &Server) -> Result<(), ServerError> {
+    let catalog = server.catalog();
+    let tree = crate::value::Node::parse(&catalog, usize::MAX)
+        .and_then(|tree| serde_json::to_string_pretty(&tree));
+    print(&format!("{}\n", tree.as_ref().unwrap_or(&catalog)))
+}
+
+fn print(text: &str) -> Result<(), ServerError> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(ServerError::io("cannot write to standard output", error))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn fail(error: &ServerError) -> ExitCode {
+    let _ = writeln!(io::stderr(), "error: {error}");
+    ExitCode::FAILURE
+}

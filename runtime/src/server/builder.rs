@@ -1,0 +1,179 @@
+//! Options, from a generated `server` function to a [`Server`].
+
+use std::fmt;
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+use super::call::Gate;
+use super::registry::Registry;
+use super::{CacheHint, ErrorCodes, Limits, Server, Settings, Shared};
+use crate::hub::Hub;
+use crate::signing::{Signer, random_token};
+use crate::{Arguments, Revision, ServerError};
+
+const MIN_KEY_BYTES: usize = 16;
+
+/// A server with its design's defaults, which any option here overrides.
+#[must_use = "a builder serves nothing until it is run or built"]
+pub struct Builder {
+    registry: Result<Registry, ServerError>,
+    pub(crate) settings: Settings,
+    hub: Hub,
+    pub(crate) signing_key: Option<Vec<u8>>,
+}
+
+impl Builder {
+    pub(crate) fn new(registry: Result<Registry, ServerError>) -> Self {
+        Self {
+            registry,
+            settings: Settings::default(),
+            hub: Hub::default(),
+            signing_key: None,
+        }
+    }
+
+    /// Builds the server, to be served by the host program.
+    ///
+    /// # Errors
+    ///
+    /// If an option is wrong, such as an allow-list that names no tool of this server.
+    pub fn build(self) -> Result<Server, ServerError> {
+        let Self {
+            registry,
+            mut settings,
+            hub,
+            signing_key,
+        } = self;
+        let registry = registry?;
+        settings.limits.settle().map_err(ServerError::new)?;
+        settings.exposure.check(&registry)?;
+        #[cfg(feature = "http")]
+        settings.http.check()?;
+        if settings.revisions.is_empty() {
+            return Err(ServerError::new(
+                "the server must speak at least one protocol revision",
+            ));
+        }
+        if settings.page_size == Some(0) {
+            return Err(ServerError::new("the page size must not be zero"));
+        }
+        let key = match signing_key {
+            Some(key) if key.len() < MIN_KEY_BYTES => {
+                return Err(ServerError::new(format!(
+                    "the signing key must have at least {MIN_KEY_BYTES} bytes"
+                )));
+            }
+            Some(key) => key,
+            None => random_token()?.into_bytes(),
+        };
+        Ok(Server(Arc::new(Shared {
+            signer: Signer::new(&key)?,
+            gate: Gate::new(&settings.limits),
+            listeners: Semaphore::new(settings.limits.listeners),
+            registry,
+            settings,
+            hub,
+        })))
+    }
+
+    /// Picks the codes for unknown names and bad arguments.
+    pub fn error_codes(mut self, codes: ErrorCodes) -> Self {
+        self.settings.error_codes = codes;
+        self
+    }
+
+    /// Picks how forgiving the server is of arguments.
+    pub fn arguments(mut self, mode: Arguments) -> Self {
+        self.settings.arguments = mode;
+        self
+    }
+
+    /// Speaks only these protocol revisions.
+    pub fn revisions(mut self, revisions: impl IntoIterator<Item = Revision>) -> Self {
+        let wanted: Vec<_> = revisions.into_iter().collect();
+        self.settings.revisions = Revision::ALL
+            .iter()
+            .copied()
+            .filter(|r| wanted.contains(r))
+            .collect();
+        self
+    }
+
+    /// Sets the cache hint of lists, and of resources that have none of their own.
+    pub fn cache(mut self, cache: CacheHint) -> Self {
+        self.settings.cache = cache;
+        self
+    }
+
+    /// Lists in pages of this many. By default a list is one page: some hosts read only the first.
+    pub fn page_size(mut self, entries: usize) -> Self {
+        self.settings.page_size = Some(entries);
+        self
+    }
+
+    /// Changes limits: `.limits(|limits| limits.calls_in_flight = 1)`.
+    pub fn limits(mut self, change: impl FnOnce(&mut Limits)) -> Self {
+        change(&mut self.settings.limits);
+        self
+    }
+
+    /// Connects a generated `Notifier` that was made before the server, so that a service can hold it.
+    pub fn notifier(mut self, notifier: &impl AsRef<Hub>) -> Self {
+        self.hub = notifier.as_ref().clone();
+        self
+    }
+
+    /// Sets the secret, of 16 bytes or more, that signs cursors and input state. Replicas must
+    /// share it. By default it is random, so a restart ends whatever was signed.
+    pub fn signing_key(mut self, key: impl Into<Vec<u8>>) -> Self {
+        self.signing_key = Some(key.into());
+        self
+    }
+
+    /// Hides every tool that is not marked `readOnly`.
+    pub fn read_only(mut self, read_only: bool) -> Self {
+        self.settings.exposure.read_only = read_only;
+        self
+    }
+
+    /// Hides every tool but these, and those that [`allow_tags`](Self::allow_tags) lets through.
+    pub fn allow_tools(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings
+            .exposure
+            .tools
+            .get_or_insert_default()
+            .extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Hides every tool without one of these tags, but for those that
+    /// [`allow_tools`](Self::allow_tools) names.
+    pub fn allow_tags(mut self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings
+            .exposure
+            .tags
+            .get_or_insert_default()
+            .extend(tags.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets the path of the HTTP endpoint, such as `/mcp`. A server without one is stdio only.
+    #[cfg_attr(not(feature = "http"), expect(unused_mut, unused_variables))]
+    pub fn http_path(mut self, path: impl Into<String>) -> Self {
+        #[cfg(feature = "http")]
+        self.settings.http.path.replace(path.into());
+        self
+    }
+
+    #[cfg(feature = "run")]
+    pub(crate) fn info(&self, key: &str) -> Option<&str> {
+        self.registry.as_ref().ok()?.info.text(key)
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,180 @@
+//! Runs one method: its place in the queue, its timeout, and its cancellation.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::task::Poll;
+
+use tokio::sync::Semaphore;
+
+use super::fault::Subject;
+use super::request::Request;
+use super::{Fault, Limits, Transport};
+use crate::Context;
+use crate::blueprint::{Handler, Operation, Output, Running};
+use crate::value::{Node, Shape};
+
+/// Bounds the methods that run at once, and the calls that wait. Waiting is first come, first served.
+pub(super) struct Gate {
+    running: Arc<Semaphore>,
+    waiting: AtomicUsize,
+}
+
+impl Gate {
+    pub(super) fn new(limits: &Limits) -> Self {
+        Self {
+            running: Arc::new(Semaphore::new(limits.calls_in_flight)),
+            waiting: AtomicUsize::new(0),
+        }
+    }
+}
+
+struct Waiting<'g>(&'g AtomicUsize);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// One run of a method. Dropping it, however that comes about, ends the context's sending.
+pub(super) struct Invocation<'r> {
+    request: &'r Request<'r>,
+    subject: Subject<'r>,
+    operation: &'r Operation,
+    pub(super) context: Context,
+    /// Set while the method has begun and not returned.
+    is_interrupted: bool,
+}
+
+impl<'r> Invocation<'r> {
+    /// Waits for a place among the calls in flight.
+    pub(super) async fn admit(
+        request: &'r Request<'r>,
+        subject: Subject<'r>,
+        operation: &'r Operation,
+        context: Context,
+    ) -> Result<Self, Fault> {
+        let Gate { running, waiting } = &request.server.0.gate;
+        let permit = match Arc::clone(running).try_acquire_owned() {
+            Ok(permit) => permit,
+            Err(_) => {
+                let ahead = waiting.fetch_add(1, Ordering::Relaxed);
+                let _waiting = Waiting(waiting);
+                if ahead >= request.server.settings().limits.calls_waiting {
+                    return Err(Fault::unavailable(
+                        "The server is busy with too many calls; try again later",
+                    ));
+                }
+                // Unconstrained, so that the first poll always takes its place in the queue.
+                let acquire = tokio::task::coop::unconstrained(Arc::clone(running).acquire_owned());
+                request
+                    .unless_ended(acquire)
+                    .await?
+                    .map_err(Fault::internal)?
+            }
+        };
+        context.0.state.lock().permit = Some(Arc::new(permit));
+        Ok(Self {
+            request,
+            subject,
+            operation,
+            context,
+            is_interrupted: false,
+        })
+    }
+
+    /// Decodes a checked input, and runs the method to its end.
+    pub(super) async fn run(
+        &mut self,
+        handler: &Handler,
+        shape: &Shape,
+        input: Node<'_>,
+    ) -> Result<Output, Fault> {
+        let running = handler.start(&self.context, shape, input);
+        let running =
+            running.map_err(|violations| self.request.violated(self.subject, &violations))?;
+        // A notification stays on the reader, so that the next message sees its effect.
+        if self.request.origin.transport == Transport::Pipe && self.request.id.is_some() {
+            leave_the_reader().await;
+        }
+        self.is_interrupted = true;
+        let result = self
+            .request
+            .unless_ended(self.within_timeout(running))
+            .await??;
+        self.is_interrupted = false;
+        if self.request.cancel.is_cancelled() {
+            return Err(Fault::Cancelled);
+        }
+        result.map_err(|error| self.request.failed(self.subject, &self.context, error))
+    }
+
+    async fn within_timeout(
+        &self,
+        running: Running,
+    ) -> Result<Result<Output, crate::Error>, Fault> {
+        let Some(limit) =
+            self.operation
+                .timeout
+                .or(self.request.server.settings().limits.call_timeout)
+        else {
+            return Ok(running.await);
+        };
+        let timed = tokio::time::timeout(limit, running).await;
+        timed.map_err(|_| {
+            Fault::internal(format!("{} timed out after {limit:?}", self.operation.name))
+        })
+    }
+}
+
+impl Drop for Invocation<'_> {
+    fn drop(&mut self) {
+        let mut state = self.context.0.state.lock();
+        state.finished = true;
+        state.permit = None;
+        if self.is_interrupted {
+            self.request.cancel.cancel();
+        }
+    }
+}
+
+impl Request<'_> {
+    /// Drops `work` if the request is cancelled, or the server's grace period runs out.
+    async fn unless_ended<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
+        let mut work = pin!(work);
+        let mut cancelled = pin!(self.cancel.cancelled());
+        let mut aborted = pin!(self.origin.lifetime.aborted.cancelled());
+        std::future::poll_fn(|cx| {
+            // Work that is ready at once never registers with the tokens, one of which all calls share.
+            if !self.cancel.is_cancelled()
+                && let Poll::Ready(value) = work.as_mut().poll(cx)
+            {
+                return Poll::Ready(Ok(value));
+            }
+            if cancelled.as_mut().poll(cx).is_ready() {
+                return Poll::Ready(Err(Fault::Cancelled));
+            }
+            aborted.as_mut().poll(cx).map(|()| {
+                Err(Fault::unavailable(
+                    "The server stopped before this call finished",
+                ))
+            })
+        })
+        .await
+    }
+}
+
+/// A pipe's reader polls each message once, and spawns it if it is not done. Pending once keeps
+/// a user's code off the reader, where a slow method would hold up every later message.
+async fn leave_the_reader() {
+    let mut has_left = false;
+    std::future::poll_fn(|cx| {
+        if std::mem::replace(&mut has_left, true) {
+            return Poll::Ready(());
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+}

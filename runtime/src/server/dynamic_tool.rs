@@ -1,0 +1,156 @@
+//! Tools that are added while the server runs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Server;
+use super::listing::Listing;
+use super::registry::Tool;
+use crate::blueprint::{Handler, Operation};
+use crate::value::{Shape, Validator};
+use crate::{Content, Context, Error, ServerError};
+
+/// The description of a tool for [`Server::add_tool`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct DynamicTool {
+    name: String,
+    description: String,
+    input_schema: Value,
+    read_only: bool,
+    scopes: Vec<String>,
+    tags: Vec<String>,
+    timeout: Option<Duration>,
+}
+
+impl DynamicTool {
+    /// A tool whose arguments are checked against `input_schema`, a JSON Schema of an object.
+    pub fn new(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        input_schema: Value,
+    ) -> Self {
+        let (name, description) = (name.into(), description.into());
+        Self {
+            name,
+            description,
+            input_schema,
+            read_only: false,
+            scopes: Vec::new(),
+            tags: Vec::new(),
+            timeout: None,
+        }
+    }
+
+    /// Like a design's `readOnly`.
+    pub fn read_only(self, read_only: bool) -> Self {
+        Self { read_only, ..self }
+    }
+
+    /// Like a design's `scopes`.
+    pub fn scopes(self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            scopes: scopes.into_iter().map(Into::into).collect(),
+            ..self
+        }
+    }
+
+    /// Like a design's `tags`.
+    pub fn tags(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            tags: tags.into_iter().map(Into::into).collect(),
+            ..self
+        }
+    }
+
+    /// Like a design's `timeout`.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
+    }
+}
+
+impl Server {
+    /// Adds a tool, and tells clients that the list changed. `method` takes the arguments as any
+    /// serde type, such as a [`Value`].
+    ///
+    /// # Errors
+    ///
+    /// If the name is taken, or the schema is not valid or not of `"type": "object"`.
+    pub fn add_tool<I, F>(
+        &self,
+        tool: DynamicTool,
+        method: impl Fn(Context, I) -> F + Send + Sync + 'static,
+    ) -> Result<(), ServerError>
+    where
+        I: DeserializeOwned,
+        F: Future<Output = Result<Vec<Content>, Error>> + Send + 'static,
+    {
+        self.insert_tool(tool, Handler::new(method))
+    }
+
+    /// Removes a tool, and tells clients that the list changed. Calls in flight finish.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such tool.
+    pub fn remove_tool(&self, name: &str) -> Result<(), ServerError> {
+        let removed = self.registry().tools.write().shift_remove(name);
+        removed
+            .ok_or_else(|| ServerError::new(format!("{name:?} is not among the server's tools")))?;
+        self.hub().list_changed("tools");
+        Ok(())
+    }
+
+    fn insert_tool(&self, tool: DynamicTool, handler: Handler) -> Result<(), ServerError> {
+        let DynamicTool {
+            name,
+            description,
+            mut input_schema,
+            read_only,
+            scopes,
+            tags,
+            timeout,
+        } = tool;
+        let refuse =
+            |cause: &str| ServerError::new(format!("cannot add the tool {name:?}: {cause}"));
+        if name.is_empty() {
+            return Err(refuse("its name is empty"));
+        }
+        let is_object = input_schema["type"] == "object";
+        let root = input_schema.as_object_mut().filter(|_| is_object);
+        let root =
+            root.ok_or_else(|| refuse(r#"its schema must have "type": "object" at its root"#))?;
+        // Some hosts drop a server whose schema lacks this.
+        root.entry("properties").or_insert_with(|| json!({}));
+        let validator = Validator::new(input_schema.clone())
+            .map_err(|cause| refuse(&format!("its schema is not valid: {cause}")))?;
+
+        let mut listing =
+            json!({"name": name, "description": description, "inputSchema": input_schema});
+        if read_only {
+            listing["annotations"] = json!({"readOnlyHint": true});
+        }
+        let operation = Operation {
+            scopes,
+            tags,
+            timeout,
+            ..Operation::new(name.clone()).input(&Shape::ANY)
+        };
+        let tool = Tool {
+            validator: Some(validator),
+            ..Tool::new(operation, Listing::new(listing.into()), handler)
+        };
+        match self.registry().tools.write().entry(name.clone()) {
+            indexmap::map::Entry::Occupied(_) => return Err(refuse("the name is taken")),
+            indexmap::map::Entry::Vacant(place) => place.insert(Arc::new(tool)),
+        };
+        self.hub().list_changed("tools");
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! One entry of a list, as each revision sees it.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::Revision;
+use crate::value::Node;
+
+pub(crate) struct Listing {
+    pub(crate) node: Node<'static>,
+    rendered: [OnceLock<String>; Revision::ALL.len()],
+}
+
+impl Listing {
+    pub(crate) fn new(node: Node<'static>) -> Self {
+        Self {
+            node,
+            rendered: Default::default(),
+        }
+    }
+
+    pub(crate) fn json(&self, revision: Revision) -> &str {
+        self.rendered[revision as usize].get_or_init(|| {
+            let mut entry = self.node.clone();
+            keep_defined_keys(&mut entry, revision);
+            if let Some(Node::Array(arguments)) = entry.get_mut("arguments") {
+                arguments
+                    .iter_mut()
+                    .for_each(|argument| keep_defined_keys(argument, revision));
+            }
+            entry.to_json()
+        })
+    }
+}
+
+pub(crate) fn keep_defined_keys(entry: &mut Node<'_>, revision: Revision) {
+    if let Node::Object(members) = entry {
+        members.retain(|member| revision.has_listed_key(&member.key));
+    }
+}
+
+/// Whether an operation is on. It starts so.
+#[derive(Default)]
+pub(crate) struct Switch {
+    off: AtomicBool,
+}
+
+impl Switch {
+    pub(crate) fn is_on(&self) -> bool {
+        !self.off.load(Ordering::Acquire)
+    }
+
+    /// Returns what it was.
+    pub(crate) fn set(&self, on: bool) -> bool {
+        !self.off.swap(!on, Ordering::AcqRel)
+    }
+}

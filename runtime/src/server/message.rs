@@ -1,0 +1,166 @@
+//! The JSON-RPC envelope of an incoming message.
+
+use std::borrow::Cow;
+
+use bytes::{Buf, Bytes};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::RpcError;
+use crate::value::Node;
+
+pub(crate) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+pub(crate) const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+pub(crate) const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+pub(crate) const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
+pub(crate) const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
+pub(crate) const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Id {
+    Number(i128),
+    Text(String),
+}
+
+impl Id {
+    pub(crate) fn read(node: &Node<'_>) -> Option<Self> {
+        match node {
+            Node::Number(number) => number.as_integer().map(Self::Number),
+            Node::String(text) => Some(Self::Text(text.to_string())),
+            _ => None,
+        }
+    }
+}
+
+pub(super) enum Message<'a> {
+    Request {
+        id: Id,
+        method: Cow<'a, str>,
+        params: Node<'a>,
+    },
+    Notification {
+        method: Cow<'a, str>,
+        params: Node<'a>,
+    },
+    /// The whole message, with its `result` or `error`.
+    Response { id: Option<Id>, body: Node<'a> },
+}
+
+/// A message that cannot be served, and its id if that much could be read.
+pub(super) struct Malformed {
+    pub(super) id: Option<Id>,
+    pub(super) error: RpcError,
+}
+
+impl Malformed {
+    pub(super) fn invalid(id: Option<Id>, reason: &str) -> Self {
+        Self {
+            id,
+            error: RpcError::new(
+                RpcError::INVALID_REQUEST,
+                format!("Invalid request: {reason}"),
+            ),
+        }
+    }
+}
+
+pub(crate) fn without_bom(mut bytes: Bytes) -> Bytes {
+    if bytes.starts_with(b"\xEF\xBB\xBF") {
+        bytes.advance(3);
+    }
+    bytes
+}
+
+pub(super) fn parse(bytes: &[u8], max_nesting: usize) -> Result<Node<'_>, Malformed> {
+    let not_json = |cause: &dyn std::fmt::Display| Malformed {
+        id: None,
+        error: RpcError::new(RpcError::PARSE_ERROR, format!("Parse error: {cause}")),
+    };
+    let text = std::str::from_utf8(bytes).map_err(|error| not_json(&error))?;
+    Node::parse(text, max_nesting).map_err(|error| {
+        // JSON that is too deep, or holds half a surrogate pair, still has an id that waits for a reply.
+        match serde_json::from_str::<IgnoredAny>(text)
+            .ok()
+            .and_then(|_| leading_id(bytes))
+        {
+            Some(id) => Malformed::invalid(Some(id), &error.to_string()),
+            None => not_json(&error),
+        }
+    })
+}
+
+/// The id of a message that cannot be read whole, if it comes before the fault.
+pub(crate) fn leading_id(start: &[u8]) -> Option<Id> {
+    struct Seeker<'f>(&'f mut Option<Id>);
+
+    impl<'de> Visitor<'de> for Seeker<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a message")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+            while let Some(key) = map.next_key::<Cow<'_, str>>()? {
+                let value: &RawValue = map.next_value()?;
+                if key == "id" {
+                    *self.0 = Node::parse(value.get(), 0).ok().as_ref().and_then(Id::read);
+                }
+            }
+            Ok(())
+        }
+    }
+
+    let mut found = None;
+    let _ = serde_json::Deserializer::from_slice(start).deserialize_map(Seeker(&mut found));
+    found
+}
+
+impl<'a> Message<'a> {
+    pub(super) fn read(mut body: Node<'a>) -> Result<Self, Malformed> {
+        if !body.is_object() {
+            return Err(Malformed::invalid(
+                None,
+                &format!("a message is an object, not {}", body.kind()),
+            ));
+        }
+        let given_id = body.get("id").map(Id::read);
+        let id = given_id.clone().flatten();
+        let method = body.take("method");
+        // Never answered, even when malformed: two peers could trade errors for ever.
+        if method.is_none() && (body.get("result").is_some() || body.get("error").is_some()) {
+            return Ok(Self::Response { id, body });
+        }
+        if body.text("jsonrpc") != Some("2.0") {
+            return Err(Malformed::invalid(id, r#""jsonrpc" must be "2.0""#));
+        }
+        let Some(Node::String(method)) = method else {
+            return Err(Malformed::invalid(id, r#""method" must be a string"#));
+        };
+        let params = match body.take("params") {
+            None | Some(Node::Null) => Node::EMPTY_OBJECT,
+            // An array is good JSON-RPC, so it is refused later, as bad parameters.
+            Some(params @ (Node::Object(_) | Node::Array(_))) => params,
+            Some(_) => return Err(Malformed::invalid(id, r#""params" must be an object"#)),
+        };
+        match given_id {
+            None => Ok(Self::Notification { method, params }),
+            Some(Some(id)) => Ok(Self::Request { id, method, params }),
+            Some(None) => Err(Malformed::invalid(
+                None,
+                r#""id" must be a string or an integer"#,
+            )),
+        }
+    }
+}
+
+/// A client's text inside a message of ours: quoted, escaped, and cut if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    const MAX_CHARS: usize = 200;
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,103 @@
+//! `completion/complete`.
+
+use serde_json::json;
+
+use super::{prompts, wrong_output};
+use crate::blueprint::{Handler, Operation, Output};
+use crate::json::Object;
+use crate::server::Fault;
+use crate::server::call::Invocation;
+use crate::server::fault::Subject;
+use crate::server::message::quoted;
+use crate::server::request::Request;
+use crate::value::{Member, Node, Shape, choices};
+
+/// The most values that the specification allows in a result.
+const MAX_VALUES: usize = 100;
+
+pub(super) async fn complete(request: &Request<'_>, params: Node<'_>) -> Result<Object, Fault> {
+    let (operation, completers) = target(request, &params)?;
+    let argument = |key| params.get("argument")?.text(key);
+    let (Some(name), Some(value)) = (argument("name"), argument("value")) else {
+        return Err(Fault::invalid_params(
+            r#"argument must have a string "name" and a string "value""#,
+        ));
+    };
+    let field = operation.input.field(name);
+    let field = field.ok_or_else(|| {
+        Fault::invalid_params(format!(
+            "{:?} has no argument {}",
+            operation.name,
+            quoted(name)
+        ))
+    })?;
+
+    let mut values = match completers.iter().find(|(completed, _)| *completed == name) {
+        Some((_, handler)) => {
+            let subject = Subject::Other(request.method);
+            let mut invocation =
+                Invocation::admit(request, subject, operation, request.context(&params)).await?;
+            match invocation
+                .run(handler, &Shape::ANY, typed_so_far(&params, value))
+                .await?
+            {
+                Output::Completions(values) => values,
+                _ => return Err(wrong_output()),
+            }
+        }
+        None => {
+            let typed = value.to_lowercase();
+            choices(&field.shape)
+                .into_iter()
+                .filter(|choice| choice.to_lowercase().starts_with(&typed))
+                .collect()
+        }
+    };
+    let total = values.len();
+    values.truncate(MAX_VALUES);
+    let mut result = request.result();
+    result.member(
+        "completion",
+        &json!({"values": values, "total": total, "hasMore": total > MAX_VALUES}),
+    );
+    Ok(result)
+}
+
+type Completers = [(&'static str, Handler)];
+
+fn target<'r>(
+    request: &Request<'r>,
+    params: &Node<'_>,
+) -> Result<(&'r Operation, &'r Completers), Fault> {
+    let reference = |key| params.get("ref")?.text(key);
+    match (reference("type"), reference("name"), reference("uri")) {
+        (Some("ref/prompt"), Some(name), _) => {
+            prompts::find(request, name).map(|prompt| (&prompt.operation, &*prompt.completers))
+        }
+        (Some("ref/resource"), _, Some(uri)) => {
+            let mut resources = request.server.registry().resources.values();
+            let resource = resources
+                .find(|resource| resource.uri == uri && request.view().shows_resource(resource));
+            let resource = resource.ok_or_else(|| request.resource_not_found(uri, None))?;
+            request.view().require_scopes(&resource.operation)?;
+            Ok((&resource.operation, &resource.completers))
+        }
+        _ => Err(Fault::invalid_params(
+            r#"ref must be a "ref/prompt" with a name, or a "ref/resource" with a uri"#,
+        )),
+    }
+}
+
+/// The JSON of a [`Completion`](crate::Completion).
+fn typed_so_far<'p>(params: &'p Node<'_>, value: &'p str) -> Node<'p> {
+    let others = params
+        .get("context")
+        .and_then(|context| context.get("arguments"))
+        .into_iter()
+        .flat_map(Node::members);
+    let others = others.map(|other| Member::new(&*other.key, Node::String(other.value.to_text())));
+    Node::Object(vec![
+        Member::new("value", Node::String(value.into())),
+        Member::new("arguments", Node::Object(others.collect())),
+    ])
+}

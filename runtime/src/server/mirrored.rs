@@ -1,0 +1,148 @@
+//! The HTTP headers that repeat parts of a 2026-07-28 body, and must agree with it.
+
+use std::borrow::Cow;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use http::{HeaderMap, HeaderName};
+
+use super::Fault;
+use crate::RpcError;
+use crate::value::Node;
+
+pub(crate) const VERSION_HEADER: HeaderName = HeaderName::from_static("mcp-protocol-version");
+const METHOD_HEADER: HeaderName = HeaderName::from_static("mcp-method");
+const NAME_HEADER: HeaderName = HeaderName::from_static("mcp-name");
+
+pub(super) fn check_envelope(
+    headers: &HeaderMap,
+    version: &str,
+    method: &str,
+    params: &Node<'_>,
+) -> Result<(), Fault> {
+    agree(
+        &VERSION_HEADER,
+        plain(headers, &VERSION_HEADER)?,
+        Some(version),
+        str::eq,
+    )?;
+    agree(
+        &METHOD_HEADER,
+        plain(headers, &METHOD_HEADER)?,
+        Some(method),
+        str::eq,
+    )?;
+    let name = match method {
+        "tools/call" | "prompts/get" => params.text("name"),
+        "resources/read" => params.text("uri"),
+        _ => None,
+    };
+    // A body without its name has an error of its own, which says more.
+    match name {
+        Some(name) => agree(
+            &NAME_HEADER,
+            decoded(headers, &NAME_HEADER)?.as_deref(),
+            Some(name),
+            str::eq,
+        ),
+        None => Ok(()),
+    }
+}
+
+/// An argument that a tool's schema marks with `x-mcp-header`.
+pub(crate) struct MirroredArgument {
+    header: HeaderName,
+    path: Vec<String>,
+}
+
+impl MirroredArgument {
+    pub(super) fn find_all(schema: &Node<'_>) -> Vec<Self> {
+        let mut found = Vec::new();
+        for property in schema.get("properties").into_iter().flat_map(Node::members) {
+            let name = property.value.text("x-mcp-header");
+            let header =
+                name.and_then(|name| HeaderName::try_from(format!("mcp-param-{name}")).ok());
+            let own = header.map(|header| Self {
+                header,
+                path: Vec::new(),
+            });
+            for mut argument in own.into_iter().chain(Self::find_all(&property.value)) {
+                argument.path.insert(0, property.key.to_string());
+                found.push(argument);
+            }
+        }
+        found
+    }
+
+    pub(super) fn check(&self, headers: &HeaderMap, arguments: &Node<'_>) -> Result<(), Fault> {
+        let mut value = Some(arguments);
+        for key in &self.path {
+            // JSON text that coercion would unpack could smuggle a value past a gateway.
+            if let Some(Node::String(_)) = value {
+                return Err(mismatch(
+                    &self.header,
+                    "cannot be checked: an object on its path was sent as a string",
+                ));
+            }
+            value = value.and_then(|value| value.given(key));
+        }
+        let is_same = |header: &str, body: &str| match (value, Node::parse(header, 0)) {
+            (Some(Node::Number(_)), Ok(number @ Node::Number(_))) => number.to_text() == body,
+            _ => header == body,
+        };
+        let body = value.map(Node::to_text);
+        agree(
+            &self.header,
+            decoded(headers, &self.header)?.as_deref(),
+            body.as_deref(),
+            is_same,
+        )
+    }
+}
+
+fn agree(
+    name: &HeaderName,
+    header: Option<&str>,
+    body: Option<&str>,
+    is_same: impl Fn(&str, &str) -> bool,
+) -> Result<(), Fault> {
+    match (header, body) {
+        (None, None) => Ok(()),
+        (Some(header), Some(body)) if is_same(header, body) => Ok(()),
+        (None, Some(_)) => Err(mismatch(name, "is missing")),
+        (Some(_), _) => Err(mismatch(name, "does not match the body")),
+    }
+}
+
+fn plain<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<&'h str>, Fault> {
+    let mut values = headers.get_all(name).into_iter();
+    match (values.next(), values.next()) {
+        (None, _) => Ok(None),
+        (Some(value), None) => value
+            .to_str()
+            .map(|text| Some(text.trim()))
+            .map_err(|_| mismatch(name, "is not plain ASCII")),
+        (Some(_), Some(_)) => Err(mismatch(name, "is given more than once")),
+    }
+}
+
+fn decoded<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<Cow<'h, str>>, Fault> {
+    let text = plain(headers, name)?;
+    let Some(encoded) = text.and_then(|text| text.strip_prefix("=?base64?")?.strip_suffix("?="))
+    else {
+        return Ok(text.map(Cow::Borrowed));
+    };
+    let text = BASE64_STANDARD
+        .decode(encoded)
+        .ok()
+        .and_then(|bytes| String::from_utf8(bytes).ok());
+    text.map(|text| Some(Cow::Owned(text)))
+        .ok_or_else(|| mismatch(name, "is not base64 of UTF-8 text"))
+}
+
+fn mismatch(name: &HeaderName, fault: &str) -> Fault {
+    Fault::bad_request(RpcError::new(
+        RpcError::HEADER_MISMATCH,
+        format!("Header mismatch: {name} {fault}"),
+    ))
+}

@@ -1,0 +1,153 @@
+//! The protocol's server side, from a message's bytes to its reply, whatever carried them.
+
+mod builder;
+mod call;
+pub(crate) mod dispatch;
+#[cfg(feature = "schema")]
+mod dynamic_tool;
+mod fault;
+mod listing;
+pub(crate) mod message;
+mod methods;
+mod mirrored;
+mod negotiation;
+mod origin;
+mod policy;
+pub(crate) mod registry;
+mod request;
+mod session;
+mod settings;
+
+use std::fmt;
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+pub use builder::Builder;
+#[cfg(feature = "schema")]
+pub use dynamic_tool::DynamicTool;
+pub(crate) use fault::Fault;
+#[cfg(feature = "http")]
+pub(crate) use mirrored::VERSION_HEADER;
+pub(crate) use origin::{HttpParts, Lifetime, Origin, Transport};
+pub(crate) use session::Session;
+pub(crate) use settings::Settings;
+pub use settings::{CacheHint, ErrorCodes, Limits};
+
+use self::call::Gate;
+use self::listing::Switch;
+use self::registry::Registry;
+use crate::ServerError;
+use crate::hub::Hub;
+use crate::signing::Signer;
+
+/// A built server, ready to serve any number of transports at once. Clones share it.
+#[derive(Clone)]
+pub struct Server(Arc<Shared>);
+
+struct Shared {
+    registry: Registry,
+    settings: Settings,
+    hub: Hub,
+    signer: Signer,
+    gate: Gate,
+    listeners: Semaphore,
+}
+
+impl Server {
+    /// Shows or hides a tool, and tells clients that the list changed.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such tool.
+    pub fn set_tool_enabled(&self, name: &str, enabled: bool) -> Result<(), ServerError> {
+        let tool = self.0.registry.tool(name);
+        self.switch(
+            "tools",
+            name,
+            tool.as_ref().map(|tool| &tool.enabled),
+            enabled,
+        )
+    }
+
+    /// Shows or hides a prompt, and tells clients that the list changed.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such prompt.
+    pub fn set_prompt_enabled(&self, name: &str, enabled: bool) -> Result<(), ServerError> {
+        let prompt = self.0.registry.prompts.get(name);
+        self.switch(
+            "prompts",
+            name,
+            prompt.map(|prompt| &prompt.enabled),
+            enabled,
+        )
+    }
+
+    /// Shows or hides a resource, by its name in the design, and tells clients that the list changed.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such resource.
+    pub fn set_resource_enabled(&self, name: &str, enabled: bool) -> Result<(), ServerError> {
+        let resource = self.0.registry.resources.get(name);
+        self.switch(
+            "resources",
+            name,
+            resource.map(|resource| &resource.enabled),
+            enabled,
+        )
+    }
+
+    /// The JSON text of `{tools, resources, resourceTemplates, prompts}`, as the newest revision
+    /// lists them. Instances that a `list` method would enumerate are left out.
+    pub fn catalog(&self) -> String {
+        methods::catalog(self)
+    }
+
+    #[doc(hidden)]
+    pub fn hub(&self) -> &Hub {
+        &self.0.hub
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn signer(&self) -> &Signer {
+        &self.0.signer
+    }
+
+    pub(crate) fn form_schema(&self, name: &str) -> Option<&str> {
+        self.0.registry.forms.get(name).map(String::as_str)
+    }
+
+    fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    fn switch(
+        &self,
+        list: &str,
+        name: &str,
+        switch: Option<&Switch>,
+        enabled: bool,
+    ) -> Result<(), ServerError> {
+        let switch = switch.ok_or_else(|| {
+            ServerError::new(format!("{name:?} is not among the server's {list}"))
+        })?;
+        if switch.set(enabled) != enabled {
+            self.0.hub.list_changed(list);
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("name", &self.0.registry.info.text("name"))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,76 @@
+//! Where a message came from, and how long that transport lives.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::{Extensions, HeaderMap};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::Session;
+use super::session::Handshake;
+use crate::Caller;
+use crate::outbox::Outbox;
+
+pub(crate) struct Origin {
+    pub(crate) transport: Transport,
+    /// A pipe always has one, even before a handshake; a stateless POST never does.
+    pub(crate) session: Option<Arc<Session>>,
+    pub(crate) http: Option<HttpParts>,
+    pub(crate) caller: Caller,
+    /// Where messages go ahead of the reply, if the client can take any.
+    pub(crate) outlet: Option<Arc<Outbox>>,
+    /// For a stateless POST: tripped when the client hangs up.
+    pub(crate) disconnect: Option<CancellationToken>,
+    pub(crate) lifetime: Arc<Lifetime>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Transport {
+    /// One channel each way for all messages: stdio, in process, HTTP+SSE.
+    Pipe,
+    /// Streamable HTTP: a POST for each message.
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    Post,
+}
+
+pub(crate) struct HttpParts {
+    pub(crate) headers: HeaderMap,
+    pub(crate) extensions: Extensions,
+}
+
+impl Origin {
+    pub(crate) fn handshake(&self) -> Option<&Handshake> {
+        self.session.as_ref()?.handshake.get()
+    }
+
+    /// The headers that must mirror the body.
+    pub(super) fn mirrored_headers(&self) -> Option<&HeaderMap> {
+        self.http
+            .as_ref()
+            .filter(|_| self.transport == Transport::Post)
+            .map(|http| &http.headers)
+    }
+}
+
+/// The requests in flight on one pipe or one HTTP service, and its two steps of stopping.
+#[derive(Default)]
+pub(crate) struct Lifetime {
+    pub(crate) requests: TaskTracker,
+    /// Listeners end, and calls get their grace period.
+    pub(crate) stopping: CancellationToken,
+    /// The calls that are left fail.
+    pub(crate) aborted: CancellationToken,
+}
+
+impl Lifetime {
+    pub(crate) async fn wind_down(&self, grace: Duration) {
+        /// Only a method that blocks its thread needs longer to notice.
+        const AFTER_ABORT: Duration = Duration::from_secs(1);
+        self.stopping.cancel();
+        self.requests.close();
+        let _ = tokio::time::timeout(grace, self.requests.wait()).await;
+        self.aborted.cancel();
+        let _ = tokio::time::timeout(AFTER_ABORT, self.requests.wait()).await;
+    }
+}

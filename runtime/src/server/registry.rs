@@ -1,0 +1,246 @@
+//! The operations of a server: each one's listing, joined to its checks and its method.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use parking_lot::RwLock;
+
+use super::listing::{Listing, Switch};
+use super::message::SERVER_INFO;
+use super::mirrored::MirroredArgument;
+use crate::blueprint::{Body, Handler, Message, Operation};
+use crate::error::Declared;
+use crate::uri::Template;
+use crate::value::{Node, Shape, Violations};
+use crate::{Error, ServerError};
+
+/// A schema nests about twice as deep as the values that it describes.
+const CATALOG_NESTING: usize = 512;
+
+pub(crate) type Classify = fn(&Error) -> Option<Declared>;
+
+/// Gives the canonical URI for a template, the shape of its variables and their checked values.
+pub(crate) type Topic = fn(&str, &Shape, Node<'_>) -> Result<String, Violations>;
+
+pub(crate) struct Registry {
+    pub(crate) info: Node<'static>,
+    /// The `_meta` member that names this server in a result.
+    pub(crate) stamp: String,
+    pub(crate) instructions: Option<String>,
+    pub(crate) tools: RwLock<IndexMap<String, Arc<Tool>>>,
+    pub(crate) resources: IndexMap<String, Resource>,
+    pub(crate) prompts: IndexMap<String, Prompt>,
+    pub(crate) incoming: HashMap<std::borrow::Cow<'static, str>, (Operation, Handler)>,
+    /// Name and method.
+    pub(crate) outgoing: Vec<(&'static str, &'static str)>,
+    pub(crate) forms: HashMap<String, String>,
+    pub(crate) classify: Classify,
+    /// Catalog entries by list and name, until their operation is added.
+    unclaimed: HashMap<(&'static str, String), Node<'static>>,
+}
+
+pub(crate) struct Tool {
+    pub(crate) operation: Operation,
+    pub(crate) listing: Listing,
+    pub(crate) enabled: Switch,
+    pub(crate) read_only: bool,
+    pub(crate) mirrored: Vec<MirroredArgument>,
+    pub(crate) handler: Handler,
+    /// The schema of a tool that was added while the server runs.
+    #[cfg(feature = "schema")]
+    pub(crate) validator: Option<crate::value::Validator>,
+}
+
+pub(crate) struct Resource {
+    pub(crate) operation: Operation,
+    /// Its entry in `resources/list`, if it can be read with no variables.
+    pub(crate) listing: Option<Listing>,
+    pub(crate) template_listing: Option<Listing>,
+    pub(crate) enabled: Switch,
+    /// The URI or template, as the design spells it.
+    pub(crate) uri: String,
+    pub(crate) template: Template,
+    pub(crate) mime_type: Option<String>,
+    pub(crate) source: ResourceSource,
+    pub(crate) list: Option<Handler>,
+    pub(crate) topic: Option<Topic>,
+    pub(crate) watch: Option<Handler>,
+    pub(crate) completers: Vec<(&'static str, Handler)>,
+}
+
+pub(crate) enum ResourceSource {
+    Fixed(Body),
+    Method(Handler),
+}
+
+pub(crate) struct Prompt {
+    pub(crate) operation: Operation,
+    pub(crate) listing: Listing,
+    pub(crate) enabled: Switch,
+    pub(crate) messages: &'static [Message],
+    pub(crate) handler: Option<Handler>,
+    pub(crate) completers: Vec<(&'static str, Handler)>,
+}
+
+impl Registry {
+    pub(crate) fn new(catalog: &'static str) -> Result<Self, ServerError> {
+        let mut catalog = Node::parse(catalog.trim_start_matches('\u{feff}'), CATALOG_NESTING)
+            .map_err(|error| damaged(format_args!("is not JSON: {error}")))?;
+        let info = catalog
+            .take("serverInfo")
+            .ok_or_else(|| damaged("has no serverInfo"))?;
+        let identity =
+            serde_json::json!({"name": info.text("name"), "version": info.text("version")});
+
+        let mut unclaimed = HashMap::new();
+        for list in ["tools", "resources", "resourceTemplates", "prompts"] {
+            let Some(Node::Array(entries)) = catalog.take(list) else {
+                continue;
+            };
+            for entry in entries {
+                unclaimed.insert(
+                    (list, entry.text("name").unwrap_or_default().to_owned()),
+                    entry,
+                );
+            }
+        }
+        let forms = catalog.get("forms").into_iter().flat_map(Node::members);
+        Ok(Self {
+            stamp: format!(r#""{SERVER_INFO}":{identity}"#),
+            info,
+            instructions: catalog.text("instructions").map(String::from),
+            tools: RwLock::default(),
+            resources: IndexMap::new(),
+            prompts: IndexMap::new(),
+            incoming: HashMap::new(),
+            outgoing: Vec::new(),
+            forms: forms
+                .map(|form| (form.key.to_string(), form.value.to_json()))
+                .collect(),
+            classify: |_| None,
+            unclaimed,
+        })
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Option<Arc<Tool>> {
+        self.tools.read().get(name).cloned()
+    }
+
+    pub(crate) fn add_tool(
+        &mut self,
+        operation: Operation,
+        handler: Handler,
+    ) -> Result<(), ServerError> {
+        let listing = self
+            .claim("tools", &operation)
+            .ok_or_else(|| unlisted(&operation.name))?;
+        let name = operation.name.to_string();
+        self.tools
+            .get_mut()
+            .insert(name, Arc::new(Tool::new(operation, listing, handler)));
+        Ok(())
+    }
+
+    pub(crate) fn add_resource(
+        &mut self,
+        operation: Operation,
+        source: ResourceSource,
+    ) -> Result<(), ServerError> {
+        let listing = self.claim("resources", &operation);
+        let template_listing = self.claim("resourceTemplates", &operation);
+        let entry = template_listing.as_ref().or(listing.as_ref());
+        let entry = &entry.ok_or_else(|| unlisted(&operation.name))?.node;
+        let uri = entry
+            .text("uriTemplate")
+            .or(entry.text("uri"))
+            .unwrap_or_default()
+            .to_owned();
+        let resource = Resource {
+            template: Template::parse(&uri),
+            mime_type: entry.text("mimeType").map(String::from),
+            enabled: Switch::default(),
+            list: None,
+            topic: None,
+            watch: None,
+            completers: Vec::new(),
+            operation,
+            listing,
+            template_listing,
+            uri,
+            source,
+        };
+        self.resources
+            .insert(resource.operation.name.to_string(), resource);
+        Ok(())
+    }
+
+    pub(crate) fn add_prompt(
+        &mut self,
+        operation: Operation,
+        messages: &'static [Message],
+        handler: Option<Handler>,
+    ) -> Result<(), ServerError> {
+        let listing = self
+            .claim("prompts", &operation)
+            .ok_or_else(|| unlisted(&operation.name))?;
+        let prompt = Prompt {
+            operation,
+            listing,
+            enabled: Switch::default(),
+            messages,
+            handler,
+            completers: Vec::new(),
+        };
+        self.prompts
+            .insert(prompt.operation.name.to_string(), prompt);
+        Ok(())
+    }
+
+    pub(crate) fn resource_mut(&mut self, name: &str) -> Result<&mut Resource, ServerError> {
+        self.resources.get_mut(name).ok_or_else(|| unlisted(name))
+    }
+
+    pub(crate) fn prompt_mut(&mut self, name: &str) -> Result<&mut Prompt, ServerError> {
+        self.prompts.get_mut(name).ok_or_else(|| unlisted(name))
+    }
+
+    fn claim(&mut self, list: &'static str, operation: &Operation) -> Option<Listing> {
+        self.unclaimed
+            .remove(&(list, operation.name.to_string()))
+            .map(Listing::new)
+    }
+}
+
+impl Tool {
+    pub(crate) fn new(operation: Operation, listing: Listing, handler: Handler) -> Self {
+        let hint = listing
+            .node
+            .get("annotations")
+            .and_then(|hints| hints.get("readOnlyHint"));
+        Self {
+            read_only: matches!(hint, Some(Node::Bool(true))),
+            mirrored: listing
+                .node
+                .get("inputSchema")
+                .map(MirroredArgument::find_all)
+                .unwrap_or_default(),
+            enabled: Switch::default(),
+            #[cfg(feature = "schema")]
+            validator: None,
+            operation,
+            listing,
+            handler,
+        }
+    }
+}
+
+fn unlisted(name: &str) -> ServerError {
+    damaged(format_args!("does not list {name:?}"))
+}
+
+fn damaged(fault: impl std::fmt::Display) -> ServerError {
+    ServerError::new(format!(
+        "the generated catalog.json {fault}; regenerate it with `mcp-gen design.yaml`"
+    ))
+}

@@ -1,0 +1,181 @@
+//! What a server remembers of one pipe, or of one HTTP session id.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::message::{Id, quoted};
+use crate::hub::{Hub, Listening};
+use crate::json::Object;
+use crate::outbox::Outbox;
+use crate::value::Node;
+use crate::{ClientInfo, Error, LogLevel, Revision};
+
+pub(crate) struct Session {
+    pub(crate) handshake: OnceLock<Handshake>,
+    /// Carries what belongs to no request: the pipe itself, or the GET stream.
+    pub(crate) outbox: Arc<Outbox>,
+    state: Mutex<State>,
+}
+
+pub(crate) struct Handshake {
+    pub(crate) revision: Revision,
+    pub(crate) client: ClientInfo,
+}
+
+#[derive(Default)]
+struct State {
+    closed: bool,
+    log_level: Option<LogLevel>,
+    in_flight: HashMap<Id, CancellationToken>,
+    last_question: i128,
+    questions: HashMap<Id, oneshot::Sender<Node<'static>>>,
+    listening: Option<Listening>,
+}
+
+impl Session {
+    pub(crate) fn new(outbox: Arc<Outbox>) -> Arc<Self> {
+        Arc::new(Self {
+            handshake: OnceLock::new(),
+            outbox,
+            state: Mutex::default(),
+        })
+    }
+
+    /// Cancels its requests, ends its subscriptions, and closes its stream.
+    pub(crate) fn close(&self) {
+        let state = std::mem::replace(
+            &mut *self.state.lock(),
+            State {
+                closed: true,
+                ..State::default()
+            },
+        );
+        state.in_flight.values().for_each(CancellationToken::cancel);
+        self.outbox.close();
+    }
+
+    pub(crate) fn log_level(&self) -> LogLevel {
+        self.state.lock().log_level.unwrap_or(LogLevel::Info)
+    }
+
+    pub(crate) fn set_log_level(&self, level: LogLevel) {
+        self.state.lock().log_level = Some(level);
+    }
+
+    /// The session's own stream, if a client is reading it.
+    pub(crate) fn open_stream(&self) -> Option<&Arc<Outbox>> {
+        self.outbox.is_attached().then_some(&self.outbox)
+    }
+
+    /// Starts hearing broadcasts, if it has not yet, and lends its place in the hub.
+    pub(crate) fn listening<T>(&self, hub: &Hub, then: impl FnOnce(&Listening) -> T) -> Option<T> {
+        let mut state = self.state.lock();
+        let listen = || hub.listen(Arc::clone(&self.outbox), None, Vec::new(), || {});
+        (!state.closed).then(|| then(state.listening.get_or_insert_with(listen)))
+    }
+
+    /// Reserves an id until the guard is dropped. `None` if it is in flight already.
+    pub(super) fn begin(&self, id: &Id, cancel: &CancellationToken) -> Option<InFlight<'_>> {
+        let mut state = self.state.lock();
+        if state.closed {
+            cancel.cancel();
+        }
+        let Entry::Vacant(place) = state.in_flight.entry(id.clone()) else {
+            return None;
+        };
+        place.insert(cancel.clone());
+        Some(InFlight {
+            session: self,
+            id: id.clone(),
+        })
+    }
+
+    pub(crate) fn cancel(&self, id: &Id) {
+        self.state
+            .lock()
+            .in_flight
+            .get(id)
+            .inspect(|cancel| cancel.cancel());
+    }
+
+    /// Makes an id for a request to the client, which goes out through `outlet`.
+    pub(crate) fn question<'s>(&'s self, outlet: &'s Outbox) -> Question<'s> {
+        let (sender, receiver) = oneshot::channel();
+        let mut state = self.state.lock();
+        state.last_question += 1;
+        let id = Id::Number(state.last_question);
+        state.questions.insert(id.clone(), sender);
+        Question {
+            id,
+            session: self,
+            outlet,
+            receiver,
+        }
+    }
+
+    /// Takes the client's response to a question. One that nothing waits for is dropped.
+    pub(crate) fn answer(&self, id: &Id, response: Node<'_>) {
+        if let Some(asker) = self.state.lock().questions.remove(id) {
+            let _ = asker.send(response.into_owned());
+        }
+    }
+}
+
+pub(super) struct InFlight<'s> {
+    session: &'s Session,
+    id: Id,
+}
+
+impl Drop for InFlight<'_> {
+    fn drop(&mut self) {
+        self.session.state.lock().in_flight.remove(&self.id);
+    }
+}
+
+/// A request to the client. Dropped unanswered, it is cancelled there.
+pub(crate) struct Question<'s> {
+    pub(crate) id: Id,
+    session: &'s Session,
+    outlet: &'s Outbox,
+    receiver: oneshot::Receiver<Node<'static>>,
+}
+
+impl Question<'_> {
+    pub(crate) async fn answer(&mut self) -> Result<Node<'static>, Error> {
+        let mut response = (&mut self.receiver)
+            .await
+            .map_err(|_| "the session ended")?;
+        response.take("result").ok_or_else(|| {
+            let message = response
+                .get("error")
+                .and_then(|error| error.text("message"));
+            format!(
+                "the client answered with an error: {}",
+                quoted(message.unwrap_or_default())
+            )
+            .into()
+        })
+    }
+}
+
+impl Drop for Question<'_> {
+    fn drop(&mut self) {
+        if self
+            .session
+            .state
+            .lock()
+            .questions
+            .remove(&self.id)
+            .is_some()
+        {
+            let mut notification = Object::notification("notifications/cancelled");
+            notification.member("requestId", &self.id);
+            self.outlet.push(notification.finish_compact());
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Who may reach the endpoint: the `Host` and `Origin` checks, CORS, and authentication.
+
+use std::net::IpAddr;
+
+use http::header::{self, HeaderValue};
+use http::request::Parts;
+use http::{HeaderMap, StatusCode};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use super::HttpSettings;
+use super::incoming::text;
+use super::respond::{self, Refusal, Response};
+use crate::Caller;
+use crate::server::message::quoted;
+
+impl HttpSettings {
+    /// Stops a web page from reaching a local server, by its own origin or by DNS rebinding.
+    pub(super) fn check_source(&self, request: &Parts) -> Result<(), Refusal> {
+        let host = text(&request.headers, &header::HOST)
+            .or(request.uri.authority().map(|authority| authority.as_str()));
+        if let Some(host) = host.filter(|host| !self.accepts_host(host)) {
+            let message = format!(
+                "The host {} is not allowed; the server's --allow-host option can add it",
+                quoted(host)
+            );
+            return Err(Refusal::new(StatusCode::FORBIDDEN, message));
+        }
+        let is_local = |origin: &str| {
+            let host = origin
+                .strip_prefix("http://")
+                .or_else(|| origin.strip_prefix("https://"));
+            host.is_some_and(is_loopback)
+        };
+        match text(&request.headers, &header::ORIGIN) {
+            Some(origin) if !is_local(origin) && !self.lists_origin(origin) => {
+                let message = format!(
+                    "The origin {} is not allowed; the server's --allow-origin option can add it",
+                    quoted(origin)
+                );
+                Err(Refusal::new(StatusCode::FORBIDDEN, message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The origin to name in CORS headers. Only one that is listed gets them.
+    pub(super) fn cors_origin(&self, headers: &HeaderMap) -> Option<HeaderValue> {
+        if self.origins.is_empty() {
+            return None;
+        }
+        headers
+            .get(header::ORIGIN)
+            .filter(|origin| {
+                origin
+                    .to_str()
+                    .is_ok_and(|origin| self.lists_origin(origin))
+            })
+            .cloned()
+    }
+
+    pub(super) fn authenticate(&self, request: &Parts) -> Result<Caller, Refusal> {
+        let Some(expected) = &self.token else {
+            // Middleware in front of a mounted server may have authenticated already.
+            return Ok(request.extensions.get().cloned().unwrap_or(Caller::OWNER));
+        };
+        let refuse = |message: &str, challenge: &str| {
+            Err(Refusal::new(StatusCode::UNAUTHORIZED, message)
+                .with_header(header::WWW_AUTHENTICATE, challenge))
+        };
+        match bearer_token(&request.headers) {
+            // Digests, so that not even the token's length shows in the time taken.
+            Some(token) if bool::from(Sha256::digest(token).ct_eq(&Sha256::digest(expected))) => {
+                Ok(Caller::OWNER)
+            }
+            Some(_) => refuse(
+                "The bearer token is not valid",
+                r#"Bearer error="invalid_token""#,
+            ),
+            None => refuse(
+                "This server needs an Authorization header with a bearer token",
+                "Bearer",
+            ),
+        }
+    }
+
+    fn accepts_host(&self, host: &str) -> bool {
+        let is_it = |allowed: &String| {
+            allowed == "*"
+                || allowed.eq_ignore_ascii_case(host)
+                || allowed.eq_ignore_ascii_case(without_port(host))
+        };
+        is_loopback(host) || self.hosts.iter().any(is_it)
+    }
+
+    fn lists_origin(&self, origin: &str) -> bool {
+        self.origins
+            .iter()
+            .any(|allowed| allowed == "*" || allowed.eq_ignore_ascii_case(origin))
+    }
+}
+
+pub(super) fn preflight(headers: &HeaderMap) -> Response {
+    let mut response = respond::empty(StatusCode::NO_CONTENT);
+    respond::set(&mut response, header::ALLOW, ALLOWED_METHODS);
+    respond::set(
+        &mut response,
+        header::ACCESS_CONTROL_ALLOW_METHODS,
+        ALLOWED_METHODS,
+    );
+    respond::set(&mut response, header::ACCESS_CONTROL_MAX_AGE, "600");
+    // The names of `Mcp-Param-*` headers depend on the tool, so whatever is asked for is allowed.
+    if let Some(names) = text(headers, &header::ACCESS_CONTROL_REQUEST_HEADERS) {
+        respond::set(&mut response, header::ACCESS_CONTROL_ALLOW_HEADERS, names);
+    }
+    response
+}
+
+pub(super) const ALLOWED_METHODS: &str = "GET, POST, DELETE, OPTIONS";
+
+pub(super) fn allow_cors(response: &mut Response, origin: HeaderValue) {
+    response
+        .headers_mut()
+        .insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    respond::set(
+        response,
+        header::ACCESS_CONTROL_EXPOSE_HEADERS,
+        "Mcp-Session-Id, WWW-Authenticate, Retry-After",
+    );
+    respond::set(response, header::VARY, "Origin");
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = text(headers, &header::AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+fn is_loopback(authority: &str) -> bool {
+    let host = without_port(authority);
+    let address = host
+        .strip_prefix('[')
+        .and_then(|host| host.strip_suffix(']'))
+        .unwrap_or(host);
+    host.eq_ignore_ascii_case("localhost")
+        || address
+            .parse()
+            .is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback())
+}
+
+fn without_port(authority: &str) -> &str {
+    match authority.rsplit_once(':') {
+        Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,
+        _ => authority,
+    }
+}

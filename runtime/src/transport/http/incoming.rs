@@ -1,0 +1,141 @@
+//! Reads an HTTP request: what it accepts, what it says it is, and its body.
+
+use std::pin::pin;
+
+use bytes::{Buf, BufMut, Bytes, BytesMut};
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, StatusCode};
+use http_body::Body;
+use http_body_util::BodyExt;
+
+use super::respond::Refusal;
+use crate::server::VERSION_HEADER;
+use crate::server::message::without_bom;
+use crate::{Limits, Revision};
+
+pub(super) const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
+
+pub(super) fn text<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Option<&'h str> {
+    headers
+        .get(name)
+        .map(|value| value.to_str().unwrap_or_default())
+}
+
+pub(super) fn revision(headers: &HeaderMap) -> Option<Revision> {
+    text(headers, &VERSION_HEADER)?.parse().ok()
+}
+
+/// Whether the version header, if any, allows a session. Another value is the dispatcher's to judge.
+pub(super) fn may_have_session(headers: &HeaderMap) -> bool {
+    !headers.contains_key(VERSION_HEADER) || revision(headers).is_some_and(Revision::has_handshake)
+}
+
+/// The forms of reply that a client takes.
+#[derive(Clone, Copy)]
+pub(super) struct Accept {
+    pub(super) json: bool,
+    pub(super) events: bool,
+}
+
+impl Accept {
+    pub(super) fn of(headers: &HeaderMap) -> Self {
+        // For each form: how closely the best range names it, and whether that range allows it.
+        let (mut json, mut events) = (None, None);
+        let mut is_silent = true;
+        let values = headers
+            .get_all(ACCEPT)
+            .into_iter()
+            .filter_map(|value| value.to_str().ok());
+        for range in values
+            .flat_map(|value| value.split(','))
+            .filter(|range| !range.trim().is_empty())
+        {
+            let mut parts = range.split(';').map(str::trim);
+            let kind = parts.next().unwrap_or_default();
+            let is_allowed = !parts.any(|part| {
+                part.strip_prefix("q=")
+                    .is_some_and(|q| q.parse() == Ok(0.0_f32))
+            });
+            let verdict = |names: [&str; 3]| {
+                names
+                    .iter()
+                    .position(|name| kind.eq_ignore_ascii_case(name))
+                    .map(|rank| (rank, is_allowed))
+            };
+            json = json.max(verdict(["*/*", "application/*", "application/json"]));
+            events = events.max(verdict(["*/*", "text/*", "text/event-stream"]));
+            is_silent = false;
+        }
+        let allows = |verdict: Option<(usize, bool)>| {
+            is_silent || verdict.is_some_and(|(_, allowed)| allowed)
+        };
+        Self {
+            json: allows(json),
+            events: allows(events),
+        }
+    }
+
+    pub(super) fn require_events(self) -> Result<(), Refusal> {
+        match self.events {
+            true => Ok(()),
+            false => Err(Refusal::new(
+                StatusCode::NOT_ACCEPTABLE,
+                "Accept must allow text/event-stream",
+            )),
+        }
+    }
+}
+
+pub(super) async fn read_message<B: Body>(
+    headers: &HeaderMap,
+    body: B,
+    limits: &Limits,
+) -> Result<Bytes, Refusal> {
+    let kind = text(headers, &CONTENT_TYPE)
+        .map(|value| value.split(';').next().unwrap_or_default().trim());
+    if kind.is_some_and(|kind| !kind.eq_ignore_ascii_case("application/json")) {
+        return Err(Refusal::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "Content-Type must be application/json",
+        ));
+    }
+    let reading =
+        tokio::time::timeout(limits.body_timeout, read_body(body, limits.message_bytes)).await;
+    let message = reading.map_err(|_| {
+        Refusal::new(
+            StatusCode::REQUEST_TIMEOUT,
+            "The request's body came too slowly",
+        )
+    })?;
+    message.map(without_bom)
+}
+
+async fn read_body<B: Body>(body: B, limit: usize) -> Result<Bytes, Refusal> {
+    let too_large = || {
+        Refusal::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("A message is at most {limit} bytes"),
+        )
+    };
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let mut body = pin!(body);
+    let mut message = BytesMut::new();
+    while let Some(frame) = body.frame().await {
+        let frame = frame
+            .map_err(|_| Refusal::new(StatusCode::BAD_REQUEST, "The request's body broke off"))?;
+        let Ok(mut data) = frame.into_data() else {
+            continue;
+        };
+        if message.len() + data.remaining() > limit {
+            return Err(too_large());
+        }
+        // Nearly every body is one frame, which needs no copy.
+        if message.is_empty() && body.is_end_stream() {
+            return Ok(data.copy_to_bytes(data.remaining()));
+        }
+        message.put(data);
+    }
+    Ok(message.freeze())
+}

@@ -1,0 +1,91 @@
+//! The HTTP+SSE transport of 2024-11-05: one event stream carries all that the server sends.
+
+use std::sync::{Arc, Weak};
+
+use bytes::Bytes;
+use http::StatusCode;
+use http::request::Parts;
+
+use super::ResponseBody;
+use super::body::Events;
+use super::incoming::Accept;
+use super::respond::{self, Refusal, Response};
+use super::service::Endpoint;
+use crate::Caller;
+use crate::server::HttpParts;
+use crate::transport::connection::Connection;
+
+const SESSION_PARAMETER: &str = "sessionId=";
+
+/// The session ends with its stream.
+struct EndOnDrop {
+    endpoint: Weak<Endpoint>,
+    id: String,
+}
+
+impl Drop for EndOnDrop {
+    fn drop(&mut self) {
+        self.endpoint
+            .upgrade()
+            .inspect(|endpoint| endpoint.legacy_sessions.remove(&self.id));
+    }
+}
+
+impl Endpoint {
+    pub(super) fn open_legacy(
+        self: &Arc<Self>,
+        request: &Parts,
+        caller: &Caller,
+    ) -> Result<Response, Refusal> {
+        Accept::of(&request.headers).require_events()?;
+        let Connection { session, .. } = Connection::new(&self.server, Arc::clone(&self.lifetime));
+        let reader = session.outbox.reader(None);
+        let (id, lease) = self.legacy_sessions.insert(session, caller)?;
+        // A router may have stripped a prefix. A bare query is relative to what the client asked for.
+        let path = if self.path.is_some() {
+            request.uri.path()
+        } else {
+            ""
+        };
+        let opening = format!("event: endpoint\ndata: {path}?{SESSION_PARAMETER}{id}\n\n");
+        let held = (
+            lease,
+            EndOnDrop {
+                endpoint: Arc::downgrade(self),
+                id,
+            },
+        );
+        let events = Events::new(reader, None, self.server.settings().limits.heartbeat, held);
+        Ok(respond::event_stream(ResponseBody::events(
+            opening.into(),
+            events,
+        )))
+    }
+
+    pub(super) async fn post_legacy(
+        &self,
+        request: Parts,
+        caller: Caller,
+        message: Bytes,
+    ) -> Result<Response, Refusal> {
+        let mut parameters = request.uri.query().unwrap_or_default().split('&');
+        let Some(id) = parameters.find_map(|parameter| parameter.strip_prefix(SESSION_PARAMETER))
+        else {
+            let message = "This is the HTTP+SSE transport: GET it first, and POST to the endpoint that it names";
+            return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
+        };
+        let session = Arc::clone(&self.legacy_sessions.find(id, &caller)?.session);
+        session.outbox.not_full().await;
+        let connection = Connection {
+            server: self.server.clone(),
+            session,
+            lifetime: Arc::clone(&self.lifetime),
+        };
+        let http = HttpParts {
+            headers: request.headers,
+            extensions: request.extensions,
+        };
+        connection.accept(connection.origin(caller, Some(http)), message);
+        Ok(respond::empty(StatusCode::ACCEPTED))
+    }
+}

@@ -1,0 +1,206 @@
+//! A server on a port of its own.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
+use tokio::task::JoinSet;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::HttpService;
+use crate::{Server, ServerError};
+
+/// How long a closing connection gets to deliver its last bytes.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// A server that is listening. When the last clone is dropped, it frees its port and stops.
+#[derive(Clone)]
+#[must_use = "the server stops when this is dropped"]
+pub struct HttpServer(Arc<Running>);
+
+struct Running {
+    address: SocketAddr,
+    url: String,
+    stop: DropGuard,
+    stopped: CancellationToken,
+}
+
+impl Server {
+    /// Listens on an address such as `127.0.0.1:8080`, and serves in the background. Port 0 picks
+    /// a free port.
+    ///
+    /// # Errors
+    ///
+    /// If the design has no `http` path, if the address cannot be bound, or if it is not loopback
+    /// and the server has no authentication.
+    pub async fn serve_http(
+        &self,
+        address: impl ToSocketAddrs + fmt::Display,
+    ) -> Result<HttpServer, ServerError> {
+        let path = self.settings().http.path.clone().ok_or_else(|| {
+            ServerError::new("this server is stdio only; to serve HTTP, add `http: {path: /mcp}` to its design and regenerate")
+        })?;
+        let listener = self.bind(address).await?;
+        let address = listener
+            .local_addr()
+            .map_err(|error| ServerError::io("cannot read the bound address", error))?;
+        let reachable = match address.ip() {
+            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => {
+                SocketAddr::from((Ipv4Addr::LOCALHOST, address.port()))
+            }
+            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => {
+                SocketAddr::from((Ipv6Addr::LOCALHOST, address.port()))
+            }
+            _ => address,
+        };
+        let url = format!("http://{reachable}{path}");
+        let (stop, stopped) = (CancellationToken::new(), CancellationToken::new());
+        tokio::spawn(accept(
+            listener,
+            HttpService::new(self, Some(path)),
+            stop.clone(),
+            stopped.clone().drop_guard(),
+        ));
+        Ok(HttpServer(Arc::new(Running {
+            address,
+            url,
+            stop: stop.drop_guard(),
+            stopped,
+        })))
+    }
+
+    async fn bind(
+        &self,
+        address: impl ToSocketAddrs + fmt::Display,
+    ) -> Result<TcpListener, ServerError> {
+        let shown = address.to_string();
+        let resolved = tokio::net::lookup_host(address).await;
+        let unresolved = |error| {
+            ServerError::io(
+                format!("{shown:?} is not an address such as 127.0.0.1:8080"),
+                error,
+            )
+        };
+        let addresses: Vec<_> = resolved.map_err(unresolved)?.collect();
+        let http = &self.settings().http;
+        let is_local = addresses
+            .iter()
+            .all(|address| address.ip().to_canonical().is_loopback());
+        if !is_local && !http.authenticates() && !http.allows_unauthenticated {
+            return Err(ServerError::new(format!(
+                "refusing to listen on {shown} with no authentication: set MCP_TOKEN, use a loopback \
+                 address, or pass --allow-unauthenticated if something in front authenticates"
+            )));
+        }
+        TcpListener::bind(&*addresses)
+            .await
+            .map_err(|error| match error.kind() {
+                ErrorKind::AddrInUse => ServerError::io(
+                    format!("cannot listen on {shown}; stop what uses that port, or pick another"),
+                    error,
+                ),
+                _ => ServerError::io(format!("cannot listen on {shown}"), error),
+            })
+    }
+}
+
+impl HttpServer {
+    /// The address that was bound.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.0.address
+    }
+
+    /// The URL of the MCP endpoint, for a client on this machine.
+    pub fn url(&self) -> &str {
+        &self.0.url
+    }
+
+    /// Stops the server for all clones, and waits until it has: the port is free, calls in flight
+    /// have had their [grace period](crate::Limits::shutdown_grace), and streams are closed.
+    pub async fn shutdown(&self) {
+        self.0.stop.token().cancel();
+        self.stopped().await;
+    }
+
+    /// Waits until another clone has [shut the server down](Self::shutdown).
+    pub async fn stopped(&self) {
+        self.0.stopped.cancelled().await;
+    }
+}
+
+impl fmt::Debug for HttpServer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HttpServer")
+            .field("url", &self.0.url)
+            .finish_non_exhaustive()
+    }
+}
+
+async fn accept(
+    listener: TcpListener,
+    service: HttpService,
+    stop: CancellationToken,
+    _stopped: DropGuard,
+) {
+    let mut connections = JoinSet::new();
+    loop {
+        tokio::select! {
+            biased;
+            () = stop.cancelled() => break,
+            Some(_) = connections.join_next() => {}
+            accepted = listener.accept() => match accepted {
+                Ok((stream, _)) => drop(connections.spawn(converse(stream, service.clone(), stop.child_token()))),
+                Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
+                Err(error) => {
+                    // Most likely out of file descriptors, which spinning would not cure.
+                    tracing::warn!(%error, "cannot accept a connection");
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
+            },
+        }
+    }
+    drop(listener);
+    service.shutdown().await;
+    let _ = tokio::time::timeout(LINGER, connections.join_all()).await;
+}
+
+async fn converse(mut stream: TcpStream, service: HttpService, stop: CancellationToken) {
+    let _ = stream.set_nodelay(true);
+    {
+        let mut builder = http1::Builder::new();
+        builder
+            .timer(TokioTimer::new())
+            .header_read_timeout(service.0.server.settings().limits.header_timeout);
+        let respond = service_fn(|request| service.clone().respond(request));
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(&mut stream), respond));
+        if stop
+            .run_until_cancelled(connection.as_mut())
+            .await
+            .is_none()
+        {
+            connection.as_mut().graceful_shutdown();
+            let _ = connection.await;
+            return;
+        }
+    }
+    // Closing with unread input resets the connection, and a client that is still sending an
+    // oversized body would never see its 413.
+    let drain = async {
+        let _ = stream.shutdown().await;
+        let mut discarded = vec![0; 16 * 1024];
+        while stream
+            .read(&mut discarded)
+            .await
+            .is_ok_and(|length| length > 0)
+        {}
+    };
+    let _ = tokio::time::timeout(LINGER, stop.run_until_cancelled(drain)).await;
+}

@@ -1,0 +1,85 @@
+//! The kinds of HTTP response.
+
+use bytes::Bytes;
+use http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use http::{HeaderName, HeaderValue, StatusCode};
+
+use super::ResponseBody;
+use crate::server::dispatch::error_body;
+use crate::{Revision, RpcError};
+
+pub(super) type Response = http::Response<ResponseBody>;
+
+/// A request that is turned away before its message is served.
+pub(super) struct Refusal {
+    status: StatusCode,
+    message: String,
+    header: Option<Box<(HeaderName, String)>>,
+}
+
+impl Refusal {
+    pub(super) fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self {
+            status,
+            message: message.into(),
+            header: None,
+        }
+    }
+
+    pub(super) fn with_header(self, name: HeaderName, value: impl Into<String>) -> Self {
+        Self {
+            header: Some(Box::new((name, value.into()))),
+            ..self
+        }
+    }
+
+    pub(super) fn into_response(self, revision: Option<Revision>) -> Response {
+        let code = if self.status.is_server_error() {
+            RpcError::INTERNAL_ERROR
+        } else {
+            RpcError::INVALID_REQUEST
+        };
+        let mut response = json(
+            self.status,
+            error_body(revision, None, &RpcError::new(code, self.message)),
+        );
+        if let Some((name, value)) = self.header.map(|header| *header) {
+            set(&mut response, name, &value);
+        }
+        response
+    }
+}
+
+pub(super) fn empty(status: StatusCode) -> Response {
+    let mut response = Response::default();
+    *response.status_mut() = status;
+    response
+}
+
+pub(super) fn json(status: StatusCode, body: Bytes) -> Response {
+    let mut response = Response::new(ResponseBody::whole(body));
+    *response.status_mut() = status;
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
+pub(super) fn event_stream(body: ResponseBody) -> Response {
+    let mut response = Response::new(body);
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"));
+    headers.insert(
+        CACHE_CONTROL,
+        HeaderValue::from_static("no-cache, no-transform"),
+    );
+    headers.insert("x-accel-buffering", HeaderValue::from_static("no"));
+    response
+}
+
+/// Leaves the header out if its value is not one that HTTP allows.
+pub(super) fn set(response: &mut Response, name: HeaderName, value: &str) {
+    if let Ok(value) = HeaderValue::from_str(value) {
+        response.headers_mut().insert(name, value);
+    }
+}

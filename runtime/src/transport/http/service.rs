@@ -1,0 +1,188 @@
+//! The server as a `tower` service, and the order of the steps that every HTTP request goes through.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures_util::future::BoxFuture;
+use http::header::ALLOW;
+use http::request::Parts;
+use http::{Method, Request, StatusCode};
+use http_body::Body;
+
+use super::respond::{self, Refusal, Response};
+use super::sessions::Sessions;
+use super::{guard, incoming};
+use crate::Server;
+use crate::server::Lifetime;
+use crate::server::message::quoted;
+
+/// A server as a [`tower_service::Service`], to mount in a router behind its middleware.
+///
+/// It answers on whatever path it is given, and speaks HTTP+SSE on one that ends in `/sse`; with
+/// axum, use `nest_service("/mcp", service)`. The request's headers and extensions reach methods
+/// through their [`Context`](crate::Context), and a [`Caller`](crate::Caller) among the extensions
+/// becomes the caller. Clones share their sessions.
+#[derive(Clone)]
+pub struct HttpService(pub(super) Arc<Endpoint>);
+
+pub(super) struct Endpoint {
+    pub(super) server: Server,
+    /// Absent when a router has matched the path already.
+    pub(super) path: Option<String>,
+    pub(super) sessions: Sessions,
+    pub(super) legacy_sessions: Sessions,
+    pub(super) lifetime: Arc<Lifetime>,
+}
+
+enum Route {
+    Streamable,
+    Legacy,
+}
+
+impl Server {
+    /// This server as a service to mount in your own router.
+    pub fn http_service(&self) -> HttpService {
+        HttpService::new(self, None)
+    }
+}
+
+impl HttpService {
+    pub(super) fn new(server: &Server, path: Option<String>) -> Self {
+        let limits = &server.settings().limits;
+        Self(Arc::new(Endpoint {
+            server: server.clone(),
+            path,
+            sessions: Sessions::new(limits),
+            legacy_sessions: Sessions::new(limits),
+            lifetime: Arc::default(),
+        }))
+    }
+
+    /// Refuses new requests, gives calls in flight their [grace
+    /// period](crate::Limits::shutdown_grace), and ends every stream. Await it in a router's
+    /// shutdown signal: open streams would otherwise keep a graceful shutdown waiting.
+    pub async fn shutdown(&self) {
+        self.0
+            .lifetime
+            .wind_down(self.0.server.settings().limits.shutdown_grace)
+            .await;
+        self.0.sessions.close_all();
+        self.0.legacy_sessions.close_all();
+    }
+
+    pub(super) async fn respond<B: Body>(
+        self,
+        request: Request<B>,
+    ) -> Result<Response, Infallible> {
+        let (request, body) = request.into_parts();
+        let cors_origin = self.0.server.settings().http.cors_origin(&request.headers);
+        let revision = incoming::revision(&request.headers);
+        let mut response = self
+            .0
+            .serve(request, body)
+            .await
+            .unwrap_or_else(|refusal| refusal.into_response(revision));
+        if let Some(origin) = cors_origin {
+            guard::allow_cors(&mut response, origin);
+        }
+        Ok(response)
+    }
+}
+
+impl Endpoint {
+    async fn serve<B: Body>(
+        self: &Arc<Self>,
+        request: Parts,
+        body: B,
+    ) -> Result<Response, Refusal> {
+        let settings = self.server.settings();
+        if self.lifetime.requests.is_closed() {
+            return Err(Refusal::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "The server is stopping",
+            ));
+        }
+        // Before the `Host` check: a balancer's probe names the server by its address.
+        if self.is_health_check(&request) {
+            return Ok(respond::json(StatusCode::OK, r#"{"status":"ok"}"#.into()));
+        }
+        settings.http.check_source(&request)?;
+        let route = self.route(request.uri.path())?;
+        if request.method == Method::OPTIONS {
+            return Ok(guard::preflight(&request.headers));
+        }
+        let caller = settings.http.authenticate(&request)?;
+        match (&request.method, route) {
+            (&Method::POST, route) => {
+                let message =
+                    incoming::read_message(&request.headers, body, &settings.limits).await?;
+                match route {
+                    Route::Streamable => self.post(request, caller, message).await,
+                    Route::Legacy => self.post_legacy(request, caller, message).await,
+                }
+            }
+            (&Method::GET, Route::Streamable) => self.get(&request.headers, &caller),
+            (&Method::GET, Route::Legacy) => self.open_legacy(&request, &caller),
+            (&Method::DELETE, Route::Streamable) => self.delete(&request.headers, &caller),
+            _ => Err(Refusal::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "MCP messages are sent with POST",
+            )
+            .with_header(ALLOW, guard::ALLOWED_METHODS)),
+        }
+    }
+
+    fn is_health_check(&self, request: &Parts) -> bool {
+        const HEALTH: &str = "/health";
+        matches!(request.method, Method::GET | Method::HEAD)
+            && request.uri.path() == HEALTH
+            && self.path.as_ref().is_none_or(|path| path != HEALTH)
+    }
+
+    fn route(&self, asked: &str) -> Result<Route, Refusal> {
+        let trimmed = asked.trim_end_matches('/');
+        let Some(path) = &self.path else {
+            return Ok(if trimmed.ends_with("/sse") {
+                Route::Legacy
+            } else {
+                Route::Streamable
+            });
+        };
+        match trimmed.strip_prefix(path.trim_end_matches('/')) {
+            Some("") => Ok(Route::Streamable),
+            Some("/sse") => Ok(Route::Legacy),
+            _ => Err(Refusal::new(
+                StatusCode::NOT_FOUND,
+                format!(
+                    "Nothing is at {}; the MCP endpoint is {path}",
+                    quoted(asked)
+                ),
+            )),
+        }
+    }
+}
+
+impl<B> tower_service::Service<Request<B>> for HttpService
+where
+    B: Body<Data: Send, Error: Send> + Send + 'static,
+{
+    type Response = Response;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        Box::pin(self.clone().respond(request))
+    }
+}
+
+impl fmt::Debug for HttpService {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("HttpService").field(&self.0.server).finish()
+    }
+}

@@ -1,0 +1,97 @@
+//! The builder's options for HTTP.
+
+use http::uri::{Authority, PathAndQuery};
+
+use crate::{Builder, ServerError};
+
+#[derive(Default)]
+pub(crate) struct HttpSettings {
+    pub(crate) path: Option<String>,
+    /// Lower case, with no slash at the end.
+    pub(super) origins: Vec<String>,
+    /// Lower case.
+    pub(super) hosts: Vec<String>,
+    pub(crate) token: Option<String>,
+    pub(super) allows_unauthenticated: bool,
+}
+
+impl HttpSettings {
+    pub(crate) fn check(&self) -> Result<(), ServerError> {
+        let refuse = |message: String| Err(ServerError::new(message));
+        let is_path = |path: &str| {
+            path.starts_with('/') && path.parse::<PathAndQuery>().is_ok_and(|p| p.path() == path)
+        };
+        if let Some(path) = self.path.as_ref().filter(|path| !is_path(path)) {
+            return refuse(format!(
+                "the HTTP path {path:?} is not a path, such as /mcp"
+            ));
+        }
+        let is_host = |host: &str| host == "*" || host.parse::<Authority>().is_ok();
+        let is_origin = |origin: &str| {
+            origin == "*"
+                || origin
+                    .split_once("://")
+                    .is_some_and(|(_, host)| is_host(host))
+        };
+        if let Some(origin) = self.origins.iter().find(|origin| !is_origin(origin)) {
+            return refuse(format!(
+                "{origin:?} is not an origin, such as https://app.example.com"
+            ));
+        }
+        if let Some(host) = self.hosts.iter().find(|host| !is_host(host)) {
+            return refuse(format!(
+                "{host:?} is not a host, such as mcp.example.com or mcp.example.com:8080"
+            ));
+        }
+        match &self.token {
+            Some(token)
+                if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) =>
+            {
+                refuse(
+                    "the bearer token must be printable ASCII, with no white space, and not empty"
+                        .to_owned(),
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn authenticates(&self) -> bool {
+        self.token.is_some()
+    }
+}
+
+impl Builder {
+    /// Lets web pages from this origin, such as `https://app.example.com`, call the server, and
+    /// answers their CORS checks. `*` lets any. By default only loopback origins pass.
+    pub fn allow_origin(mut self, origin: impl AsRef<str>) -> Self {
+        self.settings
+            .http
+            .origins
+            .push(origin.as_ref().trim_end_matches('/').to_ascii_lowercase());
+        self
+    }
+
+    /// Accepts this `Host` header: a name on any port, or a name with one port. `*` accepts any.
+    /// By default only loopback names pass, which stops DNS rebinding.
+    pub fn allow_host(mut self, host: impl AsRef<str>) -> Self {
+        self.settings
+            .http
+            .hosts
+            .push(host.as_ref().to_ascii_lowercase());
+        self
+    }
+
+    /// Requires `Authorization: Bearer` with this token. Its holder has every scope.
+    pub fn bearer_token(mut self, token: impl Into<String>) -> Self {
+        self.settings.http.token = Some(token.into());
+        self
+    }
+
+    /// Lets the server listen beyond loopback with no authentication, for when something in front
+    /// of it authenticates. Whoever reaches it has every scope.
+    pub fn allow_unauthenticated(mut self, allow: bool) -> Self {
+        self.settings.http.allows_unauthenticated = allow;
+        self
+    }
+}

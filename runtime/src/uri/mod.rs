@@ -1,0 +1,125 @@
+//! RFC 6570 templates, as far as designs use them: `{a}`, `{+a}`, `{/a*}`, `{?a,b*}` and `{&a}`.
+
+mod expansion;
+mod matching;
+
+use std::fmt::Write as _;
+
+pub use expansion::expand;
+
+pub(crate) struct Template {
+    parts: Vec<Part>,
+}
+
+enum Part {
+    /// Normalised.
+    Literal(String),
+    Path(PathOperator, Variable),
+    /// The trailing expressions together. The first pair follows `lead`, which is `?` or `&`.
+    Query {
+        lead: char,
+        variables: Vec<Variable>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum PathOperator {
+    Simple,
+    Reserved,
+    Segment,
+}
+
+struct Variable {
+    name: String,
+    explode: bool,
+}
+
+impl Template {
+    /// The generator has checked the template, so whatever is not an expression is literal text.
+    pub(crate) fn parse(mut source: &str) -> Self {
+        let mut parts = Vec::new();
+        while let Some((literal, rest)) = source.split_once('{')
+            && let Some((expression, rest)) = rest.split_once('}')
+        {
+            parts.extend((!literal.is_empty()).then(|| Part::Literal(normalise(literal))));
+            let names = expression.trim_start_matches(['+', '/', '?', '&']);
+            let variables = names.split(',').map(Variable::new);
+            match (expression.chars().next(), parts.last_mut()) {
+                (
+                    Some('?' | '&'),
+                    Some(Part::Query {
+                        variables: earlier, ..
+                    }),
+                ) => earlier.extend(variables),
+                (Some(lead @ ('?' | '&')), _) => parts.push(Part::Query {
+                    lead,
+                    variables: variables.collect(),
+                }),
+                (Some('+'), _) => {
+                    parts.push(Part::Path(PathOperator::Reserved, Variable::new(names)))
+                }
+                (Some('/'), _) => {
+                    parts.push(Part::Path(PathOperator::Segment, Variable::new(names)))
+                }
+                _ => parts.push(Part::Path(PathOperator::Simple, Variable::new(names))),
+            }
+            source = rest;
+        }
+        parts.extend((!source.is_empty()).then(|| Part::Literal(normalise(source))));
+        Self { parts }
+    }
+
+    /// Of two templates that match a URI, the one with more literal text is meant.
+    pub(crate) fn specificity(&self) -> usize {
+        self.literals().map(str::len).sum()
+    }
+
+    fn literals(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Literal(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+}
+
+impl Variable {
+    fn new(text: &str) -> Self {
+        let name = text.trim_end_matches('*');
+        Self {
+            name: name.to_owned(),
+            explode: name.len() < text.len(),
+        }
+    }
+}
+
+/// One spelling for URIs that differ only in escaping, or in the case of the scheme. It is ASCII.
+pub(crate) fn normalise(uri: &str) -> String {
+    let scheme = uri.find(|c: char| !(c.is_ascii_alphanumeric() || "+-.".contains(c)));
+    let scheme_end = scheme
+        .filter(|end| uri[*end..].starts_with(':'))
+        .unwrap_or(0);
+    let mut normal = uri[..scheme_end].to_ascii_lowercase();
+    let mut rest = &uri.as_bytes()[scheme_end..];
+    while let Some((&first, tail)) = rest.split_first() {
+        let hex = |at: usize| char::from(*tail.get(at)?).to_digit(16);
+        let escaped = (first == b'%')
+            .then(|| u8::try_from(hex(0)? * 16 + hex(1)?).ok())
+            .flatten();
+        let byte = escaped.unwrap_or(first);
+        rest = &tail[if escaped.is_some() { 2 } else { 0 }..];
+        if is_unreserved(byte) || escaped.is_none() && is_reserved(byte) {
+            normal.push(byte.into());
+        } else {
+            let _ = write!(normal, "%{byte:02X}");
+        }
+    }
+    normal
+}
+
+fn is_unreserved(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)
+}
+
+fn is_reserved(byte: u8) -> bool {
+    b":/?#[]@!$&'()*+,;=".contains(&byte)
+}

@@ -1,0 +1,289 @@
+//! Repairs a value toward its shape, validates it, and readies it for serde.
+
+mod object;
+mod union;
+
+use super::shape::Kind;
+use super::violation::{MAX_VIOLATIONS, Place, Step, Violation};
+use super::{DEFAULT_NESTING, Node, Number, Rule, Shape, Violations};
+
+/// Bounds the stack. JSON text inside strings can nest a value deeper than the parser saw.
+const MAX_RECURSION: usize = 4 * DEFAULT_NESTING;
+
+/// The most choices that a message lists.
+const MAX_LISTED: usize = 30;
+
+/// How forgiving a server is of arguments that do not match their schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Arguments {
+    /// Accepts exactly what the published schema accepts and the Rust type can hold.
+    Strict,
+    /// Also accepts what real hosts send: `"5"` for a number, `"true"` for a boolean, JSON text
+    /// for an object or array, and `null` for an absent optional. A string field is never touched.
+    #[default]
+    Coerce,
+    /// Also drops unknown keys.
+    Lenient,
+}
+
+/// Checks a value that came in, and fills in its defaults.
+pub(crate) fn check_input(
+    shape: &Shape,
+    node: &mut Node<'_>,
+    mode: Arguments,
+) -> Result<(), Violations> {
+    let mut checker = Checker::new(Purpose::Decode, mode);
+    checker.check(shape, node, Place::default());
+    checker.finish().map(drop)
+}
+
+/// Checks a value that goes out. Returns whether it lost a `null` that stood for an absent field.
+pub(super) fn check_output(shape: &Shape, node: &mut Node<'_>) -> Result<bool, Violations> {
+    let mut checker = Checker::new(Purpose::Encode, Arguments::Strict);
+    checker.check(shape, node, Place::default());
+    checker.finish()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Decode,
+    Encode,
+    /// Only asks whether the value fits, and changes nothing.
+    Probe,
+}
+
+pub(super) struct Checker {
+    pub(super) purpose: Purpose,
+    pub(super) mode: Arguments,
+    pub(super) changed: bool,
+    violations: Vec<Violation>,
+    /// Set while a union tries a variant: whether that attempt has failed.
+    attempt_failed: Option<bool>,
+    /// The work left for such attempts, which nested unions could otherwise make exponential.
+    attempt_budget: usize,
+    recursion: usize,
+}
+
+impl Checker {
+    pub(super) fn new(purpose: Purpose, mode: Arguments) -> Self {
+        Self {
+            purpose,
+            mode,
+            changed: false,
+            violations: Vec::new(),
+            attempt_failed: None,
+            attempt_budget: union::ATTEMPT_BUDGET,
+            recursion: 0,
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<bool, Violations> {
+        if self.violations.is_empty() {
+            Ok(self.changed)
+        } else {
+            Err(Violations(self.violations))
+        }
+    }
+
+    pub(super) fn has_seen_enough(&self) -> bool {
+        self.attempt_failed
+            .unwrap_or(self.violations.len() >= MAX_VIOLATIONS)
+    }
+
+    pub(super) fn report(&mut self, violation: impl FnOnce() -> Violation) {
+        if let Some(failed) = &mut self.attempt_failed {
+            *failed = true;
+        } else if !self.has_seen_enough() {
+            self.violations.push(violation());
+        }
+    }
+
+    fn fail(&mut self, at: &Place<'_>, explain: impl FnOnce() -> (&'static str, String)) {
+        self.report(|| {
+            let (rule, message) = explain();
+            Violation {
+                path: at.pointer(),
+                rule: rule.to_owned(),
+                message,
+            }
+        });
+    }
+
+    fn check(&mut self, shape: &Shape, node: &mut Node<'_>, at: Place<'_>) {
+        self.check_variant(shape, node, at, None);
+    }
+
+    /// `tag` is the key that chose this shape, if it is a variant of a tagged union.
+    fn check_variant(
+        &mut self,
+        shape: &Shape,
+        node: &mut Node<'_>,
+        mut at: Place<'_>,
+        tag: Option<&str>,
+    ) {
+        if self.has_seen_enough() {
+            return;
+        }
+        if self.recursion >= MAX_RECURSION || !self.spend(1) {
+            return self.fail(&at, || ("type", "is nested too deeply to check".to_owned()));
+        }
+        for alias in shape.aliases() {
+            if alias.nullable && node.is_null() {
+                return;
+            }
+            at.sensitive |= alias.sensitive;
+            at.existing |= alias.existing;
+        }
+        self.recursion += 1;
+        let checked = self.check_kind(shape.base(), node, &at, tag);
+        self.recursion -= 1;
+        if let Err(expected) = checked {
+            return self.fail(&at, || {
+                ("type", format!("must be {expected}, not {}", node.kind()))
+            });
+        }
+        for rule in shape.aliases().flat_map(|alias| alias.rules) {
+            if !self.has_seen_enough() && !rule.holds(node) {
+                self.fail(&at, || rule.explain());
+            }
+        }
+    }
+
+    /// Fails, naming the expected JSON type, if the value has another.
+    fn check_kind(
+        &mut self,
+        kind: Kind,
+        node: &mut Node<'_>,
+        at: &Place<'_>,
+        tag: Option<&str>,
+    ) -> Result<(), &'static str> {
+        if self.mode >= Arguments::Coerce {
+            unquote(kind, node, at);
+        }
+        match (kind, &mut *node) {
+            (Kind::Any | Kind::Named(_), _)
+            | (Kind::Boolean, Node::Bool(_))
+            | (Kind::String, Node::String(_)) => {}
+            (Kind::Integer { min, max }, Node::Number(number)) => {
+                if number.as_float().fract() != 0.0 {
+                    self.fail(at, || {
+                        ("type", "must be an integer, with no fraction".to_owned())
+                    });
+                } else {
+                    self.check_integer(min, max, number, at);
+                }
+            }
+            (Kind::Float { max }, Node::Number(_)) => {
+                let bounds = [
+                    Rule::Minimum(Number::Float(-max)),
+                    Rule::Maximum(Number::Float(max)),
+                ];
+                if let Some(broken) = bounds.iter().find(|rule| !rule.holds(node)) {
+                    self.fail(at, || broken.explain());
+                }
+            }
+            (Kind::Scalar(scalar), Node::String(text)) => {
+                let mut formats = std::iter::once(&scalar.format).chain(&scalar.range);
+                if let Some(broken) = formats.find(|format| !(format.test)(text)) {
+                    self.fail(at, || (scalar.rule, format!("must be {}", broken.expected)));
+                }
+            }
+            (Kind::Words(words), Node::String(text)) => {
+                if !words.contains(&&**text) {
+                    self.fail(at, || ("enum", one_of(words.iter())));
+                }
+            }
+            (Kind::Codes(codes), Node::Number(number)) => {
+                match codes
+                    .iter()
+                    .find(|code| number.as_integer() == Some(i128::from(**code)))
+                {
+                    Some(code) if self.purpose == Purpose::Decode => {
+                        *number = Number::Signed(*code)
+                    }
+                    Some(_) => {}
+                    None => self.fail(at, || ("enum", one_of(codes.iter()))),
+                }
+            }
+            (Kind::Array(shape), Node::Array(items)) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.check(shape, item, at.enter(Step::Index(index)));
+                }
+            }
+            (Kind::Map(shape), Node::Object(members)) => self.check_map(shape, members, at),
+            (Kind::Object { fields, open }, Node::Object(members)) => {
+                self.check_object(fields, open, members, at, tag);
+            }
+            (Kind::Tagged { tag, variants }, Node::Object(_)) => {
+                self.check_tagged(tag, variants, node, at);
+            }
+            (Kind::Union(variants), _) => self.check_union(variants, node, at),
+            #[cfg(feature = "schema")]
+            (Kind::Foreign(foreign), _) => foreign.check(self, node, at),
+            (kind, _) => return Err(expected(kind)),
+        }
+        Ok(())
+    }
+
+    fn check_integer(&mut self, min: i64, max: u64, number: &mut Number, at: &Place<'_>) {
+        let held = number
+            .as_integer()
+            .filter(|value| (min.into()..=max.into()).contains(value));
+        match held.and_then(Number::from_integer) {
+            Some(integer) if self.purpose == Purpose::Decode => *number = integer,
+            Some(_) => {}
+            None if number.as_float() < 0.0 => {
+                self.fail(at, || Rule::Minimum(Number::Signed(min)).explain());
+            }
+            None => self.fail(at, || Rule::Maximum(Number::Unsigned(max)).explain()),
+        }
+    }
+}
+
+/// Replaces a string by the JSON that it holds, if that is what the shape wants.
+fn unquote(kind: Kind, node: &mut Node<'_>, at: &Place<'_>) {
+    let Node::String(text) = node else { return };
+    let is_wanted: fn(&Node<'_>) -> bool = match kind {
+        Kind::Boolean => |node| matches!(node, Node::Bool(_)),
+        Kind::Integer { .. } | Kind::Float { .. } | Kind::Codes(_) => {
+            |node| matches!(node, Node::Number(_))
+        }
+        Kind::Array(_) => |node| matches!(node, Node::Array(_)),
+        Kind::Map(_) | Kind::Object { .. } | Kind::Tagged { .. } => |node| node.is_object(),
+        _ => return,
+    };
+    let parsed = Node::parse(text, DEFAULT_NESTING.saturating_sub(at.depth));
+    if let Some(value) = parsed.ok().filter(is_wanted) {
+        *node = value.into_owned();
+    }
+}
+
+fn expected(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Boolean => "a boolean",
+        Kind::Integer { .. } | Kind::Codes(_) => "an integer",
+        Kind::Float { .. } => "a number",
+        Kind::Scalar(scalar) => scalar.format.expected,
+        Kind::String | Kind::Words(_) => "a string",
+        Kind::Array(_) => "an array",
+        Kind::Map(_) | Kind::Object { .. } | Kind::Tagged { .. } => "an object",
+        _ => "another value",
+    }
+}
+
+fn one_of<T: std::fmt::Debug>(choices: impl ExactSizeIterator<Item = T>) -> String {
+    format!("must be one of {}", listed(choices))
+}
+
+fn listed<T: std::fmt::Debug>(choices: impl ExactSizeIterator<Item = T>) -> String {
+    let more = choices.len().saturating_sub(MAX_LISTED);
+    let shown: Vec<_> = choices
+        .take(MAX_LISTED)
+        .map(|choice| format!("{choice:?}"))
+        .collect();
+    match more {
+        0 => shown.join(", "),
+        _ => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,131 @@
+//! Values described by a raw JSON Schema, and checked by a real validator.
+
+mod repair;
+
+use std::sync::OnceLock;
+
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{Draft, ValidationError};
+use serde_json::Value;
+
+use super::check::{Checker, Purpose};
+use super::violation::{MAX_VIOLATIONS, Place, Violation, push_segment};
+use super::{Arguments, Node, Violations};
+
+/// A `schema:` type. Its validator is built when it is first needed.
+pub struct Foreign {
+    json: &'static str,
+    validator: OnceLock<Result<Validator, String>>,
+}
+
+impl Foreign {
+    /// Takes the text of a JSON Schema.
+    pub const fn schema(json: &'static str) -> Self {
+        Self {
+            json,
+            validator: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn check(&self, checker: &mut Checker, node: &mut Node<'_>, at: &Place<'_>) {
+        let validator = self.validator.get_or_init(|| {
+            let schema = serde_json::from_str(self.json).map_err(|error| error.to_string());
+            schema.and_then(Validator::new).inspect_err(|cause| {
+                tracing::error!(cause, "a schema does not compile, so it refuses everything");
+            })
+        });
+        match validator {
+            Ok(validator) => validator.check(checker, node, at),
+            Err(_) => checker.report(|| Violation {
+                path: at.pointer(),
+                rule: "$schema".to_owned(),
+                message: "cannot be checked, because the server's schema is faulty".to_owned(),
+            }),
+        }
+    }
+}
+
+pub(crate) struct Validator {
+    schema: Value,
+    compiled: jsonschema::Validator,
+}
+
+impl Validator {
+    pub(crate) fn new(schema: Value) -> Result<Self, String> {
+        // Another crate in the build may have turned on fetching; a schema never causes any.
+        let mut options = jsonschema::options()
+            .offline()
+            .should_validate_formats(true);
+        if schema.get("$schema").is_none() {
+            options = options.with_draft(Draft::Draft202012);
+        }
+        let compiled = options.build(&schema).map_err(|error| error.to_string())?;
+        Ok(Self { schema, compiled })
+    }
+
+    pub(crate) fn check_input(
+        &self,
+        node: &mut Node<'_>,
+        mode: Arguments,
+    ) -> Result<(), Violations> {
+        let mut checker = Checker::new(Purpose::Decode, mode);
+        self.check(&mut checker, node, &Place::default());
+        checker.finish().map(drop)
+    }
+
+    fn check(&self, checker: &mut Checker, node: &mut Node<'_>, at: &Place<'_>) {
+        let mut value = node.to_value();
+        if self.compiled.is_valid(&value) {
+            return;
+        }
+        if checker.mode >= Arguments::Coerce {
+            repair::repair(&self.schema, &mut value, checker.mode);
+            if self.compiled.is_valid(&value) {
+                *node = value.into();
+                return;
+            }
+        }
+        for error in self.compiled.iter_errors(&value).take(MAX_VIOLATIONS) {
+            for violation in violations(&error, at) {
+                checker.report(|| violation);
+            }
+        }
+    }
+}
+
+/// Words an error as the built-in checks would: a path to the key itself, and never the value.
+fn violations(error: &ValidationError<'_>, at: &Place<'_>) -> Vec<Violation> {
+    let rule = error.kind().keyword();
+    let violation = |key: Option<&str>, message: &str| {
+        let mut path = at.pointer();
+        if !at.sensitive {
+            path.push_str(error.instance_path().as_str());
+            key.into_iter().for_each(|key| push_segment(&mut path, key));
+        }
+        Violation {
+            path,
+            rule: rule.to_owned(),
+            message: message.to_owned(),
+        }
+    };
+    match error.kind() {
+        ValidationErrorKind::Required { property } if !at.sensitive => {
+            vec![violation(property.as_str(), "is required")]
+        }
+        ValidationErrorKind::AdditionalProperties { unexpected }
+        | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
+            let keys = unexpected.iter().take(MAX_VIOLATIONS);
+            keys.map(|key| violation(Some(key), "is not allowed"))
+                .collect()
+        }
+        _ if at.sensitive => vec![violation(None, &format!("breaks its {rule} rule"))],
+        _ => {
+            let message = error.masked_with("it").to_string();
+            let predicate = message.strip_prefix("it ").map(str::to_owned);
+            vec![violation(
+                None,
+                &predicate.unwrap_or_else(|| format!("is not valid: {message}")),
+            )]
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! From JSON to checked Rust values and back, guided by a [`Shape`].
+//!
+//! A message is parsed once into a borrowed [`Node`]. The checker repairs and validates that tree,
+//! and only then does serde see it, so generated types need nothing but plain derives.
+
+mod check;
+mod codec;
+mod deserializer;
+#[cfg(feature = "schema")]
+mod foreign;
+mod format;
+mod node;
+mod number;
+mod parse;
+#[cfg(feature = "pattern")]
+mod pattern;
+mod rule;
+mod scalar;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod text;
+mod union;
+mod violation;
+
+pub use check::Arguments;
+pub(crate) use check::check_input;
+pub(crate) use codec::{OutputShape, decode};
+pub use codec::{from_json, present, to_json};
+#[cfg(feature = "schema")]
+pub use foreign::Foreign;
+#[cfg(feature = "schema")]
+pub(crate) use foreign::Validator;
+pub use format::Format;
+pub(crate) use node::{Member, Node};
+pub use number::Number;
+pub(crate) use parse::DEFAULT_NESTING;
+#[cfg(feature = "pattern")]
+pub use pattern::Pattern;
+pub use rule::Rule;
+pub use shape::{Field, Shape};
+pub(crate) use text::{choices, from_texts, is_textual};
+pub use union::Variant;
+pub(crate) use union::without_markers;
+pub use violation::Violations;

@@ -1,0 +1,230 @@
+//! Builds a [`Node`] from JSON text, or from any other self-describing deserializer.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::number::EXACT_FLOATS_END;
+use super::{Member, Node, Number};
+
+pub(crate) const DEFAULT_NESTING: usize = 128;
+
+/// How serde_json hands over a number when some crate in the build turns on `arbitrary_precision`.
+const PRECISE_NUMBER_KEY: &str = "$serde_json::private::Number";
+
+impl<'a> Node<'a> {
+    pub(crate) fn parse(text: &'a str, max_nesting: usize) -> serde_json::Result<Self> {
+        let mut deserializer = serde_json::Deserializer::from_str(text);
+        deserializer.disable_recursion_limit();
+        let saw_huge_float = Cell::new(false);
+        let seed = Seed {
+            depth: 0,
+            max_nesting,
+            saw_huge_float: &saw_huge_float,
+        };
+        let mut node = seed.deserialize(&mut deserializer)?;
+        deserializer.end()?;
+        if saw_huge_float.get() {
+            restore_integers(&mut node, &mut number_texts(text));
+        }
+        Ok(node)
+    }
+}
+
+impl<'de> Deserialize<'de> for Node<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // The source has a nesting limit of its own.
+        Seed {
+            depth: 0,
+            max_nesting: usize::MAX,
+            saw_huge_float: &Cell::new(false),
+        }
+        .deserialize(deserializer)
+    }
+}
+
+/// `9007199254740993.0` is an integer that a float rounds, so it is read again from its text.
+fn restore_integers<'t>(node: &mut Node<'_>, texts: &mut impl Iterator<Item = &'t str>) {
+    match node {
+        Node::Number(number) => {
+            let text = texts.next();
+            if number.as_integer().is_none() {
+                *number = text.and_then(Number::exact_integer).unwrap_or(*number);
+            }
+        }
+        Node::Array(items) => items
+            .iter_mut()
+            .for_each(|item| restore_integers(item, texts)),
+        Node::Object(members) => {
+            members
+                .iter_mut()
+                .for_each(|member| restore_integers(&mut member.value, texts));
+        }
+        _ => {}
+    }
+}
+
+/// The numbers of a valid JSON text, in order.
+fn number_texts(json: &str) -> impl Iterator<Item = &str> {
+    let (mut in_string, mut escaped) = (false, false);
+    json.split(move |c: char| {
+        let was_in_string = in_string;
+        in_string ^= c == '"' && !escaped;
+        escaped = in_string && c == '\\' && !escaped;
+        was_in_string || !matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
+    })
+    .filter(|token| token.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
+}
+
+#[derive(Clone, Copy)]
+struct Seed<'s> {
+    depth: usize,
+    max_nesting: usize,
+    saw_huge_float: &'s Cell<bool>,
+}
+
+impl Seed<'_> {
+    fn deeper<E: de::Error>(self) -> Result<Self, E> {
+        if self.depth >= self.max_nesting {
+            return Err(E::custom(format_args!(
+                "nested deeper than {} levels",
+                self.max_nesting
+            )));
+        }
+        Ok(Self {
+            depth: self.depth + 1,
+            ..self
+        })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Seed<'_> {
+    type Value = Node<'de>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node<'de>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seed<'_> {
+    type Value = Node<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Node<'de>, E> {
+        Ok(Node::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Node<'de>, E> {
+        Ok(Node::Bool(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Node<'de>, E> {
+        Ok(Node::Number(Number::Unsigned(value)))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Node<'de>, E> {
+        Ok(Node::Number(Number::Signed(value)))
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node<'de>, E> {
+        if !value.is_finite() {
+            return Err(E::custom("number out of range"));
+        }
+        if value.abs() >= EXACT_FLOATS_END {
+            self.saw_huge_float.set(true);
+        }
+        Ok(Node::Number(Number::Float(value)))
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Node<'de>, E> {
+        Ok(Node::String(Cow::Borrowed(text)))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Node<'de>, E> {
+        Ok(Node::String(Cow::Owned(text.to_owned())))
+    }
+
+    fn visit_string<E>(self, text: String) -> Result<Node<'de>, E> {
+        Ok(Node::String(Cow::Owned(text)))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Node<'de>, A::Error> {
+        let inner = self.deeper()?;
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element_seed(inner)? {
+            items.push(item);
+        }
+        Ok(Node::Array(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node<'de>, A::Error> {
+        let inner = self.deeper()?;
+        let mut members = Vec::new();
+        while let Some(key) = map.next_key_seed(inner)? {
+            let Node::String(key) = key else {
+                return Err(de::Error::custom("a key must be a string"));
+            };
+            if key == PRECISE_NUMBER_KEY && numbers_come_as_text() {
+                let text: String = map.next_value()?;
+                return match Number::exact_integer(&text) {
+                    Some(integer) => Ok(Node::Number(integer)),
+                    None => self.visit_f64(text.parse().map_err(de::Error::custom)?),
+                };
+            }
+            members.push(Member::new(key, map.next_value_seed(inner)?));
+        }
+        Ok(Node::Object(members))
+    }
+}
+
+fn numbers_come_as_text() -> bool {
+    "1e999".parse::<serde_json::Number>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reread(text: &str) -> String {
+        Node::parse(text, DEFAULT_NESTING).unwrap().to_json()
+    }
+
+    #[test]
+    fn huge_integers_written_as_floats_keep_every_digit() {
+        assert_eq!(
+            reread(
+                r#"{"a\"1":"2\\","b":[true,false,3,9007199254740993.0,1.8446744073709551615e19]}"#
+            ),
+            r#"{"a\"1":"2\\","b":[true,false,3,9007199254740993,18446744073709551615]}"#,
+        );
+    }
+
+    #[test]
+    fn numbers_just_outside_64_bits_are_not_integers() {
+        for text in [
+            "-9223372036854775809",
+            "18446744073709551616",
+            "9007199254740993.5",
+        ] {
+            let Ok(Node::Number(number)) = Node::parse(text, 1) else {
+                panic!("{text}")
+            };
+            assert_eq!(number.as_integer(), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn nesting_is_limited() {
+        assert!(Node::parse("[[1]]", 2).is_ok());
+        let error = Node::parse("[[[1]]]", 2).unwrap_err();
+        assert!(
+            error.to_string().starts_with("nested deeper than 2 levels"),
+            "{error}"
+        );
+    }
+}

@@ -1,0 +1,57 @@
+//! Values that arrive as bare text: the variables of a URI and the arguments of a prompt.
+
+use super::shape::Kind;
+use super::{Node, Shape};
+
+/// The value of a variable that was given these texts. The checker's coercion does the rest.
+pub(crate) fn from_texts(shape: &Shape, texts: Vec<String>) -> Node<'static> {
+    let read = |shape: &Shape, text: String| match (shape.base(), Node::parse(&text, 0)) {
+        (Kind::Any, Ok(Node::Bool(value))) => Node::Bool(value),
+        (Kind::Any, Ok(Node::Number(number))) if loses_nothing(&text, number) => {
+            Node::Number(number)
+        }
+        _ => Node::String(text.into()),
+    };
+    match (shape.base(), <[String; 1]>::try_from(texts)) {
+        (Kind::Array(item), Ok([text])) => Node::Array(vec![read(item, text)]),
+        (Kind::Array(item), Err(texts)) => {
+            Node::Array(texts.into_iter().map(|text| read(item, text)).collect())
+        }
+        (_, Ok([text])) => read(shape, text),
+        (_, Err(texts)) => Node::Array(texts.into_iter().map(|text| read(shape, text)).collect()),
+    }
+}
+
+/// A long run of digits is an identifier, which a float would round.
+fn loses_nothing(text: &str, number: super::Number) -> bool {
+    number.as_integer().is_some() || text.contains(['.', 'e', 'E'])
+}
+
+/// Whether an empty text can be a value of this shape, rather than a field left blank.
+pub(crate) fn is_textual(shape: &Shape) -> bool {
+    match shape.base() {
+        Kind::Words(words) => words.contains(&""),
+        Kind::String | Kind::Any | Kind::Union(_) => true,
+        _ => false,
+    }
+}
+
+/// Every value that the shape, or one of its items, can have, if there are few.
+pub(crate) fn choices(shape: &Shape) -> Vec<String> {
+    let kind = match shape.base() {
+        Kind::Array(item) => item.base(),
+        kind => kind,
+    };
+    match kind {
+        Kind::Words(words) => words.iter().map(|word| (*word).to_owned()).collect(),
+        Kind::Codes(codes) => codes.iter().map(i64::to_string).collect(),
+        Kind::Boolean => vec!["true".to_owned(), "false".to_owned()],
+        _ => Vec::new(),
+    }
+}
+
+impl Shape {
+    pub(crate) fn is_array(&self) -> bool {
+        matches!(self.base(), Kind::Array(_))
+    }
+}
