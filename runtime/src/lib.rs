@@ -12,6 +12,7 @@
 //! | `run` (default) | `Builder::run`: flags, signals, logs on stderr |
 //! | `pattern` (default), `lookaround` | The `pattern` keyword; and patterns that need backtracking |
 //! | `bytes`, `datetime`, `decimal`, `uuid` | Those types of a design; `datetime` covers `date` |
+//! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
 //! | `schema` | `schema:` types, and `Server::add_tool` |
 //! | `templates` | Prompt and error texts with more than `{{ name }}` holes |
 //!
@@ -19,6 +20,8 @@
 
 mod blueprint;
 mod caller;
+#[cfg(feature = "client")]
+pub mod client;
 mod completion;
 mod content;
 mod context;

@@ -1,0 +1,150 @@
+//! A client's settings.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::input::{self, Handler};
+use super::{Client, ClientError, Notification, Transport, negotiate};
+use crate::{Revision, RpcError};
+
+pub(super) type Observer = Arc<dyn Fn(&Notification) + Send + Sync>;
+
+/// Settings for a [`Client`]. One builder can make many connections.
+#[derive(Clone)]
+#[must_use]
+pub struct ClientBuilder {
+    pub(super) identity: Value,
+    pub(super) revision: Option<Revision>,
+    pub(super) timeout: Duration,
+    pub(super) max_message_size: usize,
+    pub(super) log_level: Option<String>,
+    pub(super) capabilities: Option<Value>,
+    pub(super) handlers: BTreeMap<&'static str, Handler>,
+    pub(super) observer: Option<Observer>,
+    pub(super) inspecting: bool,
+}
+
+impl Default for ClientBuilder {
+    fn default() -> Self {
+        Self {
+            identity: json!({"name": "mcp-gen", "version": env!("CARGO_PKG_VERSION")}),
+            revision: None,
+            timeout: Duration::from_secs(60),
+            max_message_size: 64 << 20,
+            log_level: None,
+            capabilities: None,
+            handlers: BTreeMap::new(),
+            observer: None,
+            inspecting: false,
+        }
+    }
+}
+
+impl ClientBuilder {
+    /// Connects, and finds out which revision the server speaks unless one was chosen.
+    pub async fn connect(&self, transport: Transport) -> Result<Client, ClientError> {
+        negotiate::connect(self, transport).await
+    }
+
+    /// The name and version to give to the server.
+    pub fn identity(mut self, name: &str, version: &str) -> Self {
+        self.identity = json!({"name": name, "version": version});
+        self
+    }
+
+    /// Speaks only this revision; connecting fails if the server does not.
+    pub fn revision(mut self, revision: Revision) -> Self {
+        self.revision = Some(revision);
+        self
+    }
+
+    /// How long connecting, and each call, may take. The default is 60 seconds.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// The largest message to accept, in bytes. The default is 64 MiB.
+    pub fn max_message_size(mut self, bytes: usize) -> Self {
+        self.max_message_size = bytes;
+        self
+    }
+
+    /// Asks for log messages of this level and above, such as `info`. They reach
+    /// [`on_notification`](Self::on_notification).
+    pub fn log_level(mut self, level: impl Into<String>) -> Self {
+        self.log_level = Some(level.into());
+        self
+    }
+
+    /// Declares exactly these capabilities, in place of those that follow from the handlers.
+    pub fn capabilities(mut self, capabilities: Value) -> Self {
+        self.capabilities = Some(capabilities);
+        self
+    }
+
+    /// Shows every notification to `observer` as it arrives. It must not block.
+    pub fn on_notification(
+        mut self,
+        observer: impl Fn(&Notification) + Send + Sync + 'static,
+    ) -> Self {
+        self.observer = Some(Arc::new(observer));
+        self
+    }
+
+    /// Answers `elicitation/create`: from its params to its result, such as
+    /// `{"action": "accept", "content": {…}}`.
+    pub fn on_elicitation<F>(self, handler: impl Fn(Value) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Value, RpcError>> + Send + 'static,
+    {
+        self.on_input(input::ELICITATION, handler)
+    }
+
+    /// Answers `sampling/createMessage`: from its params to its result.
+    pub fn on_sampling<F>(self, handler: impl Fn(Value) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Value, RpcError>> + Send + 'static,
+    {
+        self.on_input(input::SAMPLING, handler)
+    }
+
+    /// Answers `roots/list`: from its params to its result, `{"roots": […]}`.
+    pub fn on_roots<F>(self, handler: impl Fn(Value) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Value, RpcError>> + Send + 'static,
+    {
+        self.on_input(input::ROOTS, handler)
+    }
+
+    fn on_input<F>(
+        mut self,
+        method: &'static str,
+        handler: impl Fn(Value) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, RpcError>> + Send + 'static,
+    {
+        self.handlers
+            .insert(method, Arc::new(move |params| Box::pin(handler(params))));
+        self
+    }
+
+    pub(super) fn declared_capabilities(&self) -> Value {
+        let implied = || input::capabilities(&self.handlers);
+        self.capabilities.clone().unwrap_or_else(implied)
+    }
+}
+
+impl fmt::Debug for ClientBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ClientBuilder")
+            .field("revision", &self.revision)
+            .field("timeout", &self.timeout)
+            .finish_non_exhaustive()
+    }
+}

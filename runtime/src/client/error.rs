@@ -1,0 +1,110 @@
+//! What can go wrong for a client.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::ToolResult;
+use crate::RpcError;
+
+/// Why a client's operation failed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum ClientError {
+    /// The server answered with a JSON-RPC error.
+    Rpc(RpcError),
+    /// A tool whose output was wanted answered with `isError`.
+    Tool(ToolResult),
+    /// The server refused with an HTTP status.
+    #[non_exhaustive]
+    Http {
+        /// The status code.
+        status: u16,
+        /// The `WWW-Authenticate` header, which says how to get access.
+        challenge: Option<String>,
+        /// The start of the body.
+        body: String,
+    },
+    /// No answer came in time. The request has been cancelled.
+    #[non_exhaustive]
+    Timeout {
+        /// What was waited for.
+        method: String,
+        /// For how long.
+        after: Duration,
+        /// The end of the server's stderr, if this client started it.
+        stderr: String,
+    },
+    /// The server could not be started or reached, or the connection has ended.
+    #[non_exhaustive]
+    Disconnected {
+        /// What happened.
+        reason: String,
+        /// The end of the server's stderr, if this client started it.
+        stderr: String,
+    },
+    /// The server's answer breaks the protocol, or is not of the wanted type.
+    Protocol(String),
+    /// The caller's arguments or configuration cannot be used.
+    Invalid(String),
+}
+
+impl ClientError {
+    pub(super) fn disconnected(reason: impl Into<String>) -> Self {
+        Self::Disconnected {
+            reason: reason.into(),
+            stderr: String::new(),
+        }
+    }
+}
+
+impl fmt::Display for ClientError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rpc(error) => error.fmt(f),
+            Self::Tool(result) => write!(f, "the tool failed: {}", result.text()),
+            Self::Http {
+                status,
+                challenge,
+                body,
+            } => {
+                write!(f, "the server answered HTTP {status}")?;
+                if let Some(challenge) = challenge {
+                    write!(f, " (WWW-Authenticate: {challenge})")?;
+                }
+                if !body.is_empty() {
+                    write!(f, ": {body}")?;
+                }
+                Ok(())
+            }
+            Self::Timeout {
+                method,
+                after,
+                stderr,
+            } => {
+                write!(f, "no answer to {method} within {after:?}")?;
+                write_stderr(f, stderr)
+            }
+            Self::Disconnected { reason, stderr } => {
+                f.write_str(reason)?;
+                write_stderr(f, stderr)
+            }
+            Self::Protocol(message) | Self::Invalid(message) => f.write_str(message),
+        }
+    }
+}
+
+fn write_stderr(f: &mut fmt::Formatter<'_>, stderr: &str) -> fmt::Result {
+    if stderr.trim().is_empty() {
+        return Ok(());
+    }
+    f.write_str("\nthe server's stderr:")?;
+    stderr.lines().try_for_each(|line| write!(f, "\n  {line}"))
+}
+
+impl std::error::Error for ClientError {}
+
+impl From<RpcError> for ClientError {
+    fn from(error: RpcError) -> Self {
+        Self::Rpc(error)
+    }
+}

@@ -1,0 +1,268 @@
+//! The tools of several servers, under one set of names.
+
+mod config;
+mod names;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::config::HubConfig;
+use self::names::Names;
+use super::{
+    Call, Client, ClientBuilder, ClientError, Interest, Subscription, Tool, ToolResult, Transport,
+    lock,
+};
+
+/// The pause before listening again to a server that ended a subscription.
+const RELISTEN_PAUSE: Duration = Duration::from_millis(500);
+
+/// Connections to several servers, whose tools it offers as `mcp_<server>_<tool>`.
+///
+/// It follows changes to their lists, and drops the tools of a server that disconnects.
+/// Clones share the connections.
+#[derive(Clone, Default)]
+pub struct Hub {
+    shared: Arc<Shared>,
+}
+
+/// A tool of one of a [`Hub`]'s servers.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HubTool {
+    /// Its name in the hub: at most 64 of `[A-Za-z0-9_-]`, and never given to another tool.
+    pub name: String,
+    /// The name of its server.
+    pub server: String,
+    /// The tool as its server lists it.
+    pub tool: Tool,
+}
+
+#[derive(Default)]
+struct Shared {
+    settings: ClientBuilder,
+    state: Mutex<State>,
+    changes: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct State {
+    members: BTreeMap<String, Member>,
+    names: Names,
+}
+
+struct Member {
+    client: Client,
+    tools: Vec<HubTool>,
+    _following: AbortOnDropHandle<()>,
+}
+
+impl Hub {
+    /// A hub with no servers, whose clients will have default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A hub with no servers, whose clients will have these settings.
+    pub fn with_settings(settings: ClientBuilder) -> Self {
+        Self {
+            shared: Arc::new(Shared {
+                settings,
+                ..Shared::default()
+            }),
+        }
+    }
+
+    /// Connects to every server of `config` at once, and returns those that failed, by name.
+    /// Each server's tools are offered as soon as it is ready.
+    pub async fn connect_all(&self, config: &HubConfig) -> BTreeMap<String, ClientError> {
+        let mut connecting = JoinSet::new();
+        config
+            .names()
+            .for_each(|name| lock(&self.shared.state).names.reserve(name));
+        for name in config.names() {
+            let (hub, name, transport) = (self.clone(), name.to_owned(), config.transport(name));
+            connecting.spawn(async move {
+                let outcome = async { hub.connect(&name, transport?).await }.await;
+                outcome.err().map(|error| (name, error))
+            });
+        }
+        connecting.join_all().await.into_iter().flatten().collect()
+    }
+
+    /// Connects to a server. Once that has worked, any earlier connection of this name is closed.
+    pub async fn connect(&self, name: &str, transport: Transport) -> Result<(), ClientError> {
+        let client = self.shared.settings.connect(transport).await?;
+        let (changes, tools) = match listen_and_list(&client).await {
+            Ok(listed) => listed,
+            Err(error) => {
+                client.close().await;
+                return Err(error);
+            }
+        };
+        let replaced = {
+            let mut state = lock(&self.shared.state);
+            let following = follow(
+                Arc::downgrade(&self.shared),
+                name.to_owned(),
+                client.clone(),
+                changes,
+            );
+            let member = Member {
+                client,
+                tools: state.names.assign(name, tools),
+                _following: AbortOnDropHandle::new(tokio::spawn(following)),
+            };
+            state.members.insert(name.to_owned(), member)
+        };
+        self.retire(replaced).await;
+        Ok(())
+    }
+
+    /// Closes the connection to a server, and tells whether there was one.
+    pub async fn disconnect(&self, name: &str) -> bool {
+        let member = lock(&self.shared.state).members.remove(name);
+        let existed = member.is_some();
+        self.retire(member).await;
+        existed
+    }
+
+    /// Closes every connection.
+    pub async fn close(&self) {
+        let members = std::mem::take(&mut lock(&self.shared.state).members);
+        self.shared.changes.send_replace(());
+        let closing = members
+            .into_values()
+            .map(|Member { client, .. }| async move { client.close().await });
+        closing.collect::<JoinSet<()>>().join_all().await;
+    }
+
+    /// The names of the servers that are connected.
+    pub fn servers(&self) -> Vec<String> {
+        lock(&self.shared.state).members.keys().cloned().collect()
+    }
+
+    /// The connection to one server, for its resources and prompts.
+    pub fn client(&self, server: &str) -> Option<Client> {
+        lock(&self.shared.state)
+            .members
+            .get(server)
+            .map(|member| member.client.clone())
+    }
+
+    /// Every tool on offer now, by server and then in the server's order.
+    pub fn tools(&self) -> Vec<HubTool> {
+        let state = lock(&self.shared.state);
+        state
+            .members
+            .values()
+            .flat_map(|member| member.tools.iter().cloned())
+            .collect()
+    }
+
+    /// Calls a tool by its name in the hub.
+    pub fn call_tool(&self, name: &str, arguments: impl Serialize) -> Call<ToolResult> {
+        let found = lock(&self.shared.state)
+            .members
+            .values()
+            .find_map(|member| {
+                let offered = member.tools.iter().find(|tool| tool.name == name)?;
+                Some((member.client.clone(), offered.tool.name.clone()))
+            });
+        match found {
+            Some((client, tool)) => client.call_tool(&tool, arguments),
+            None => Call::failed(
+                ClientError::Invalid(format!("no connected server offers a tool as {name:?}")),
+                ToolResult::decode,
+            ),
+        }
+    }
+
+    /// Completes when [`tools`](Self::tools) may have changed since this was called.
+    pub fn changed(&self) -> impl Future<Output = ()> + Send + use<> {
+        let mut changes = self.shared.changes.subscribe();
+        async move {
+            changes.changed().await.ok();
+        }
+    }
+
+    async fn retire(&self, member: Option<Member>) {
+        self.shared.changes.send_replace(());
+        if let Some(client) = member.map(|member| member.client) {
+            client.close().await;
+        }
+    }
+}
+
+impl fmt::Debug for Hub {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hub")
+            .field("servers", &self.servers())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Listens first, so that no change falls between the two.
+async fn listen_and_list(
+    client: &Client,
+) -> Result<(Option<Subscription>, Vec<Tool>), ClientError> {
+    if !client.server().offers("tools") {
+        return Ok((None, Vec::new()));
+    }
+    let changes = client.listen(Interest::new().tool_list()).await.ok();
+    Ok((changes, client.list_tools().await?))
+}
+
+/// Keeps one server's tools fresh, until it is lost.
+async fn follow(
+    hub: Weak<Shared>,
+    name: String,
+    client: Client,
+    mut changes: Option<Subscription>,
+) {
+    let lost = loop {
+        let Some(subscription) = &mut changes else {
+            break client.closed().await;
+        };
+        let listed = match subscription.next().await {
+            Some(_) => client.list_tools().await,
+            None => {
+                let stop = &client.connection.router.stop;
+                stop.run_until_cancelled(tokio::time::sleep(RELISTEN_PAUSE))
+                    .await;
+                listen_and_list(&client).await.map(|(renewed, tools)| {
+                    changes = renewed;
+                    tools
+                })
+            }
+        };
+        match listed {
+            Ok(tools) => update(&hub, &name, &client, Some(tools)),
+            Err(error @ ClientError::Disconnected { .. }) => break error,
+            Err(error) => tracing::warn!(server = ?name, "cannot refresh the tools: {error}"),
+        }
+    };
+    tracing::warn!(server = ?name, "dropped a server: {lost}");
+    update(&hub, &name, &client, None);
+}
+
+/// Replaces a server's tools, or with `None` removes it, unless `client` has itself been replaced.
+fn update(hub: &Weak<Shared>, name: &str, client: &Client, tools: Option<Vec<Tool>>) {
+    let Some(hub) = hub.upgrade() else { return };
+    let State { members, names } = &mut *lock(&hub.state);
+    let current = members
+        .get_mut(name)
+        .filter(|member| Arc::ptr_eq(&member.client.connection, &client.connection));
+    match (current, tools) {
+        (Some(member), Some(tools)) => member.tools = names.assign(name, tools),
+        (Some(_), None) => drop(members.remove(name)),
+        (None, _) => return,
+    }
+    hub.changes.send_replace(());
+}

@@ -1,0 +1,101 @@
+//! Answers a server's requests for input: as requests of their own before 2026-07-28, and inside
+//! results since.
+
+use std::collections::{BTreeMap, HashMap};
+use std::pin::Pin;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::link::{Link, Packet};
+use super::{ClientError, Object};
+use crate::RpcError;
+
+pub(super) const ELICITATION: &str = "elicitation/create";
+pub(super) const SAMPLING: &str = "sampling/createMessage";
+pub(super) const ROOTS: &str = "roots/list";
+
+type Answer = Pin<Box<dyn Future<Output = Result<Value, RpcError>> + Send>>;
+pub(super) type Handler = Arc<dyn Fn(Value) -> Answer + Send + Sync>;
+type Handlers = BTreeMap<&'static str, Handler>;
+
+/// A handler's capability is named by the first part of its method.
+pub(super) fn capabilities(handlers: &Handlers) -> Value {
+    let names = handlers
+        .keys()
+        .filter_map(|method| method.split('/').next());
+    names.map(|name| (name, json!({}))).collect()
+}
+
+/// Replies to the server's requests, and stops working on those that it cancels.
+pub(super) async fn serve(mut requests: mpsc::Receiver<Value>, handlers: Handlers, link: Link) {
+    let mut tasks = JoinSet::new();
+    let mut running = HashMap::<String, AbortHandle>::new();
+    while let Some(request) = requests.recv().await {
+        while tasks.try_join_next().is_some() {}
+        running.retain(|_, task| !task.is_finished());
+        let id = request["id"].clone();
+        if id.is_null() {
+            if let Some(task) = running.remove(&request["params"]["requestId"].to_string()) {
+                task.abort();
+            }
+            continue;
+        }
+        let (key, answer, link) = (id.to_string(), answer(&handlers, &request), link.clone());
+        let task = tasks.spawn(async move {
+            let reply = match answer.await {
+                Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+                Err(error) => json!({"jsonrpc": "2.0", "id": id, "error": error}),
+            };
+            link.send(Packet::new(&reply), None);
+        });
+        running.insert(key, task);
+    }
+}
+
+/// If `result` asks for input, puts the answers into `params` and tells to send them again.
+pub(super) async fn prepare_retry(
+    handlers: &Handlers,
+    result: &Value,
+    params: &mut Object,
+) -> Result<bool, ClientError> {
+    if result["resultType"] != "input_required" {
+        return Ok(false);
+    }
+    let mut answers = Object::new();
+    for (name, request) in result["inputRequests"].as_object().into_iter().flatten() {
+        let answer = answer(handlers, request).await.map_err(|error| {
+            ClientError::Invalid(format!(
+                "the server's question {name:?} got no answer: {}",
+                error.message
+            ))
+        })?;
+        answers.insert(name.clone(), answer);
+    }
+    params.remove("inputResponses");
+    params.remove("requestState");
+    if !answers.is_empty() {
+        params.insert("inputResponses".into(), answers.into());
+    }
+    if let Some(state) = result.get("requestState").filter(|state| !state.is_null()) {
+        params.insert("requestState".into(), state.clone());
+    }
+    Ok(true)
+}
+
+fn answer(handlers: &Handlers, request: &Value) -> Answer {
+    let method = request["method"].as_str().unwrap_or_default();
+    let immediate = match handlers.get(method) {
+        Some(handler) => {
+            return handler(request.get("params").cloned().unwrap_or_else(|| json!({})));
+        }
+        None if method == "ping" => Ok(json!({})),
+        None => Err(RpcError::new(
+            RpcError::METHOD_NOT_FOUND,
+            format!("this client does not answer {method}"),
+        )),
+    };
+    Box::pin(std::future::ready(immediate))
+}

@@ -1,0 +1,68 @@
+//! What a server sends without being asked.
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub(super) const PROGRESS: &str = "notifications/progress";
+pub(super) const CANCELLED: &str = "notifications/cancelled";
+pub(super) const RESOURCE_UPDATED: &str = "notifications/resources/updated";
+
+/// A notification from the server.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Notification {
+    /// Its method, such as `notifications/resources/updated`.
+    pub method: String,
+    /// Its parameters; an empty object if it had none.
+    pub params: Value,
+}
+
+impl Notification {
+    /// The id of the `subscriptions/listen` request that it belongs to.
+    pub(super) fn subscription_id(&self) -> Option<&Value> {
+        self.params
+            .pointer("/_meta/io.modelcontextprotocol~1subscriptionId")
+    }
+
+    /// Whether it reports a change to whoever listens, rather than being about one request.
+    pub(super) fn is_for_listeners(&self) -> bool {
+        self.subscription_id().is_some()
+            || self.method == RESOURCE_UPDATED
+            || self.method.ends_with("/list_changed")
+    }
+}
+
+/// A report on a call that is still running.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Progress {
+    /// How much is done. It only rises.
+    pub progress: f64,
+    /// How much there is in all, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<f64>,
+    /// What is happening.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The stream item that a server made by mcp-gen sent with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<Value>,
+}
+
+impl Progress {
+    pub(super) fn from_notification(mut notification: Notification) -> Option<Self> {
+        if notification.method != PROGRESS {
+            return None;
+        }
+        let params = &mut notification.params;
+        Some(Self {
+            item: params.pointer_mut("/_meta/mcp-gen~1item").map(Value::take),
+            progress: params.get("progress")?.as_f64()?,
+            total: params.get("total").and_then(Value::as_f64),
+            message: params
+                .get("message")
+                .and_then(Value::as_str)
+                .map(str::to_owned),
+        })
+    }
+}

@@ -1,0 +1,226 @@
+//! The results of tools, resources and prompts, and their typed forms.
+//!
+//! They keep the JSON as it came, so that a block of a kind from a later revision loses nothing.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Call, ClientError};
+use crate::{Content, PromptMessage, ResourceContents};
+
+/// The result of `tools/call`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct ToolResult(Value);
+
+impl ToolResult {
+    pub(super) fn decode(result: Value) -> Result<Self, ClientError> {
+        if result.is_object() {
+            Ok(Self(result))
+        } else {
+            Err(ClientError::Protocol(
+                "the tool's result is not an object".into(),
+            ))
+        }
+    }
+
+    /// Whether the tool reported a failure.
+    pub fn is_error(&self) -> bool {
+        self.0["isError"] == true
+    }
+
+    /// The text blocks, joined by newlines.
+    pub fn text(&self) -> String {
+        texts(&self.0["content"]).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Every block.
+    pub fn content(&self) -> Result<Vec<Content>, ClientError> {
+        self.0.get("content").map_or(Ok(Vec::new()), |content| {
+            typed("the tool's content", content)
+        })
+    }
+
+    /// The structured content, if there is any.
+    pub fn structured(&self) -> Option<&Value> {
+        self.0.get("structuredContent")
+    }
+
+    /// The whole result.
+    pub fn as_json(&self) -> &Value {
+        &self.0
+    }
+
+    fn succeeded(result: Value) -> Result<Self, ClientError> {
+        match Self::decode(result)? {
+            failed if failed.is_error() => Err(ClientError::Tool(failed)),
+            result => Ok(result),
+        }
+    }
+
+    /// Revisions before 2025-06-18 carry the output only as text.
+    fn output<T: DeserializeOwned>(result: Value) -> Result<T, ClientError> {
+        let result = Self::succeeded(result)?;
+        match result.structured() {
+            Some(output) => typed("the tool's output", output),
+            None => parsed("the tool's output", &result.text()),
+        }
+    }
+}
+
+impl Call<ToolResult> {
+    /// Gives the structured output as a `T`.
+    pub fn output<T: DeserializeOwned>(self) -> Call<T> {
+        self.decoding(ToolResult::output)
+    }
+
+    /// Gives the `T` of a structured output of the form `{"result": T}`.
+    pub fn wrapped_output<T: DeserializeOwned>(self) -> Call<T> {
+        #[derive(Deserialize)]
+        struct Wrapped<T> {
+            result: T,
+        }
+        self.decoding(|result| Ok(ToolResult::output::<Wrapped<T>>(result)?.result))
+    }
+
+    /// Gives the text blocks, joined by newlines.
+    pub fn text(self) -> Call<String> {
+        self.decoding(|result| Ok(ToolResult::succeeded(result)?.text()))
+    }
+
+    /// Gives every block.
+    pub fn content(self) -> Call<Vec<Content>> {
+        self.decoding(|result| ToolResult::succeeded(result)?.content())
+    }
+
+    /// Gives nothing, but fails if the tool did.
+    pub fn success(self) -> Call<()> {
+        self.decoding(|result| ToolResult::succeeded(result).map(drop))
+    }
+}
+
+/// The result of `resources/read`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct ResourceResult(Value);
+
+impl ResourceResult {
+    pub(super) fn decode(result: Value) -> Result<Self, ClientError> {
+        with_array(result, "contents").map(Self)
+    }
+
+    /// Every part.
+    pub fn contents(&self) -> Result<Vec<ResourceContents>, ClientError> {
+        typed("the resource's contents", &self.0["contents"])
+    }
+
+    /// The first part that is text.
+    pub fn text(&self) -> Option<&str> {
+        texts(&self.0["contents"]).next()
+    }
+
+    /// The bytes of the first part, be it binary or text.
+    pub fn bytes(&self) -> Result<Vec<u8>, ClientError> {
+        let first = &self.0["contents"][0];
+        match (first["blob"].as_str(), first["text"].as_str()) {
+            (Some(blob), _) => STANDARD.decode(blob).map_err(|error| {
+                ClientError::Protocol(format!("the resource's blob is not base64: {error}"))
+            }),
+            (None, Some(text)) => Ok(text.into()),
+            (None, None) => Err(ClientError::Protocol("the resource has no contents".into())),
+        }
+    }
+
+    /// The whole result.
+    pub fn as_json(&self) -> &Value {
+        &self.0
+    }
+
+    fn only_text(result: Value) -> Result<String, ClientError> {
+        let text = Self::decode(result)?.text().map(str::to_owned);
+        text.ok_or_else(|| ClientError::Protocol("the resource has no text".into()))
+    }
+}
+
+impl Call<ResourceResult> {
+    /// Gives the resource's JSON text as a `T`.
+    pub fn output<T: DeserializeOwned>(self) -> Call<T> {
+        self.decoding(|result| parsed("the resource", &ResourceResult::only_text(result)?))
+    }
+
+    /// Gives the resource's text.
+    pub fn text(self) -> Call<String> {
+        self.decoding(ResourceResult::only_text)
+    }
+
+    /// Gives the resource's bytes.
+    pub fn bytes(self) -> Call<Vec<u8>> {
+        self.decoding(|result| ResourceResult::decode(result)?.bytes())
+    }
+}
+
+/// The result of `prompts/get`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct PromptResult(Value);
+
+impl PromptResult {
+    pub(super) fn decode(result: Value) -> Result<Self, ClientError> {
+        with_array(result, "messages").map(Self)
+    }
+
+    /// What the prompt is for.
+    pub fn description(&self) -> Option<&str> {
+        self.0["description"].as_str()
+    }
+
+    /// Its messages.
+    pub fn messages(&self) -> Result<Vec<PromptMessage>, ClientError> {
+        typed("the prompt's messages", &self.0["messages"])
+    }
+
+    /// The whole result.
+    pub fn as_json(&self) -> &Value {
+        &self.0
+    }
+}
+
+impl Call<PromptResult> {
+    /// Gives the prompt's messages.
+    pub fn messages(self) -> Call<Vec<PromptMessage>> {
+        self.decoding(|result| PromptResult::decode(result)?.messages())
+    }
+}
+
+fn texts(parts: &Value) -> impl Iterator<Item = &str> {
+    parts
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|part| part["text"].as_str())
+}
+
+fn with_array(result: Value, key: &str) -> Result<Value, ClientError> {
+    if result[key].is_array() {
+        Ok(result)
+    } else {
+        Err(ClientError::Protocol(format!(
+            "the result has no `{key}` array"
+        )))
+    }
+}
+
+pub(super) fn typed<T: DeserializeOwned>(what: &str, value: &Value) -> Result<T, ClientError> {
+    T::deserialize(value).map_err(|error| unreadable(what, &error))
+}
+
+fn parsed<T: DeserializeOwned>(what: &str, text: &str) -> Result<T, ClientError> {
+    serde_json::from_str(text).map_err(|error| unreadable(what, &error))
+}
+
+fn unreadable(what: &str, error: &serde_json::Error) -> ClientError {
+    ClientError::Protocol(format!("cannot read {what}: {error}"))
+}

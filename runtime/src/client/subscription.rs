@@ -1,0 +1,298 @@
+//! Listening for changes, the same way in every revision.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::sync::broadcast::{self, error::RecvError};
+
+use super::connection::Request;
+use super::exchange::Exchange;
+use super::messages::{CANCELLED, RESOURCE_UPDATED};
+use super::router::Signal;
+use super::{Client, ClientError, Notification, Object, lock, negotiate, object};
+
+const LISTEN: &str = "subscriptions/listen";
+const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
+const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
+const PROMPTS_CHANGED: &str = "notifications/prompts/list_changed";
+const RESOURCES_CHANGED: &str = "notifications/resources/list_changed";
+
+/// What to [`listen`](Client::listen) for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Interest {
+    methods: Vec<String>,
+    uris: Vec<String>,
+}
+
+impl Interest {
+    /// Nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Changes to the list of tools.
+    pub fn tool_list(self) -> Self {
+        self.notification(TOOLS_CHANGED)
+    }
+
+    /// Changes to the list of prompts.
+    pub fn prompt_list(self) -> Self {
+        self.notification(PROMPTS_CHANGED)
+    }
+
+    /// Changes to the list of resources.
+    pub fn resource_list(self) -> Self {
+        self.notification(RESOURCES_CHANGED)
+    }
+
+    /// Updates of one resource.
+    pub fn resource(mut self, uri: impl Into<String>) -> Self {
+        self.uris.push(uri.into());
+        self
+    }
+
+    /// A notification by its method, such as one that a server made by mcp-gen broadcasts.
+    pub fn notification(mut self, method: impl Into<String>) -> Self {
+        self.methods.push(method.into());
+        self
+    }
+
+    fn filter(&self) -> Object {
+        let mut filter = Object::new();
+        let mut custom = Vec::new();
+        for method in &self.methods {
+            let flag = match method.as_str() {
+                TOOLS_CHANGED => "toolsListChanged",
+                PROMPTS_CHANGED => "promptsListChanged",
+                RESOURCES_CHANGED => "resourcesListChanged",
+                _ => {
+                    custom.push(method.clone());
+                    continue;
+                }
+            };
+            filter.insert(flag.into(), true.into());
+        }
+        for (key, names) in [
+            ("resourceSubscriptions", self.uris.clone()),
+            ("mcp-gen/notifications", custom),
+        ] {
+            if !names.is_empty() {
+                filter.insert(key.into(), names.into());
+            }
+        }
+        filter
+    }
+
+    /// An update may be of something under the resource that was subscribed to.
+    fn covers(&self, notification: &Notification) -> bool {
+        let updated = notification.params["uri"]
+            .as_str()
+            .filter(|_| notification.method == RESOURCE_UPDATED);
+        let is_under = |uri: &String| {
+            let rest = updated.and_then(|updated| updated.strip_prefix(uri.as_str()));
+            rest.is_some_and(|rest| {
+                rest.is_empty() || uri.ends_with('/') || rest.starts_with(['/', '#', '?'])
+            })
+        };
+        self.methods.contains(&notification.method) || self.uris.iter().any(is_under)
+    }
+}
+
+impl Client {
+    /// Listens for updates of one resource.
+    pub async fn subscribe(&self, uri: &str) -> Result<Subscription, ClientError> {
+        self.listen(Interest::new().resource(uri)).await
+    }
+
+    /// Listens for changes. Those that happen after this returns are seen.
+    ///
+    /// Fails if the server declines one of the resources. A list that never changes is no error.
+    pub async fn listen(&self, interest: Interest) -> Result<Subscription, ClientError> {
+        let connection = &self.connection;
+        let mut subscription = Subscription {
+            client: self.clone(),
+            signals: connection.router.signals(),
+            interest,
+            listen: None,
+            subscribed: Vec::new(),
+            interruptions: 0,
+            ended: false,
+        };
+        let opening = async {
+            if self.revision.has_handshake() {
+                subscription.open_with_handshake().await
+            } else {
+                subscription.open_stateless().await
+            }
+        };
+        connection
+            .within(connection.settings.timeout, "the subscription", opening)
+            .await?;
+        Ok(subscription)
+    }
+}
+
+/// Notifications that were asked for. Dropping it unsubscribes.
+#[must_use = "dropping a subscription ends it"]
+pub struct Subscription {
+    client: Client,
+    signals: broadcast::Receiver<Signal>,
+    interest: Interest,
+    /// The open `subscriptions/listen`, since 2026-07-28.
+    listen: Option<Exchange>,
+    /// The URIs that `resources/subscribe` was sent for, before that.
+    subscribed: Vec<String>,
+    /// Streams that were lost before this one opened do not end it.
+    interruptions: u64,
+    ended: bool,
+}
+
+impl Subscription {
+    /// The next notification, or `None` once the server has ended the subscription or is lost.
+    /// Safe to use in `select!`.
+    ///
+    /// A reader that falls more than 1,024 notifications behind misses the oldest.
+    pub async fn next(&mut self) -> Option<Notification> {
+        if self.ended {
+            return None;
+        }
+        let next = self.receive().await.ok();
+        self.ended = next.is_none();
+        next
+    }
+
+    /// Unsubscribes, and waits until the server has been told.
+    pub async fn close(mut self) -> Result<(), ClientError> {
+        if let Some(listen) = &mut self.listen {
+            listen.cancel().await?;
+        }
+        for uri in self.release() {
+            self.client
+                .request("resources/unsubscribe", json!({"uri": uri}))
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn open_with_handshake(&mut self) -> Result<(), ClientError> {
+        let connection = &self.client.connection;
+        for uri in &self.interest.uris {
+            self.client
+                .request("resources/subscribe", json!({"uri": uri}))
+                .await?;
+            *lock(&connection.subscribers)
+                .entry(uri.clone())
+                .or_default() += 1;
+            self.subscribed.push(uri.clone());
+        }
+        negotiate::renew_session(connection, self.client.revision).await?;
+        self.interruptions = connection.router.interruptions();
+        connection.link.listen().await;
+        Ok(())
+    }
+
+    async fn open_stateless(&mut self) -> Result<(), ClientError> {
+        let params = object(json!({"notifications": self.interest.filter()}))?;
+        self.listen = Some(
+            self.client
+                .connection
+                .request(&Request::new(LISTEN, params))?,
+        );
+        let first = self.receive().await?;
+        if first.method != ACKNOWLEDGED {
+            return Err(ClientError::Protocol(format!(
+                "the server sent {} before it acknowledged the subscription",
+                first.method
+            )));
+        }
+        let granted = first.params["notifications"]["resourceSubscriptions"].as_array();
+        let is_granted =
+            |uri: &&String| granted.into_iter().flatten().any(|granted| granted == *uri);
+        match self.interest.uris.iter().find(|uri| !is_granted(uri)) {
+            Some(uri) => Err(ClientError::Protocol(format!(
+                "the server declined the subscription to {uri}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    async fn receive(&mut self) -> Result<Notification, ClientError> {
+        let ended = || ClientError::Protocol("the server ended the subscription".into());
+        let id = self.listen.as_ref().map(|listen| Value::from(listen.key));
+        loop {
+            let end = async {
+                match &mut self.listen {
+                    Some(listen) => listen.result(|_| Ok(())).await.err().unwrap_or_else(ended),
+                    None => self.client.closed().await,
+                }
+            };
+            let signal = tokio::select! {
+                biased;
+                signal = self.signals.recv() => signal,
+                error = end => return Err(error),
+            };
+            match (signal, &id) {
+                (Ok(Signal::Notification(seen)), Some(id))
+                    if seen.method == CANCELLED && seen.params["requestId"] == *id =>
+                {
+                    return Err(ended());
+                }
+                (Ok(Signal::Notification(seen)), _) => {
+                    let is_ours = match &id {
+                        Some(id) => seen.subscription_id() == Some(id),
+                        None => self.interest.covers(&seen),
+                    };
+                    if is_ours {
+                        return Ok(Arc::unwrap_or_clone(seen));
+                    }
+                }
+                (Err(RecvError::Lagged(missed)), _) => {
+                    tracing::warn!(missed, "a subscription fell behind")
+                }
+                (Ok(Signal::Interrupted(count)), _) if count <= self.interruptions => {}
+                (Ok(Signal::Interrupted(_)) | Err(RecvError::Closed), _) => return Err(ended()),
+            }
+        }
+    }
+
+    /// Gives up this subscription's URIs, and returns those that no other one shares.
+    fn release(&mut self) -> Vec<String> {
+        let mut subscribers = lock(&self.client.connection.subscribers);
+        let mut uris = std::mem::take(&mut self.subscribed);
+        uris.retain(|uri| match subscribers.get_mut(uri) {
+            Some(count @ 2..) => {
+                *count -= 1;
+                false
+            }
+            _ => subscribers.remove(uri).is_some(),
+        });
+        uris
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        for uri in self.release() {
+            let connection = &self.client.connection;
+            let message = json!({
+                "jsonrpc": "2.0",
+                "id": connection.new_key(),
+                "method": "resources/unsubscribe",
+                "params": {"uri": uri},
+            });
+            connection
+                .link
+                .send(super::link::Packet::new(&message), None);
+        }
+    }
+}
+
+impl fmt::Debug for Subscription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subscription")
+            .field("interest", &self.interest)
+            .finish_non_exhaustive()
+    }
+}

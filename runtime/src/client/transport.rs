@@ -1,0 +1,101 @@
+//! The ways to reach a server.
+
+use std::fmt;
+use std::process::Command;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use crate::Server;
+
+pub(super) type Reader = Box<dyn AsyncRead + Send + Unpin>;
+pub(super) type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+
+/// How to reach a server. Mistakes, such as a bad URL, are reported on connecting.
+#[must_use]
+pub struct Transport(pub(super) Kind);
+
+pub(super) enum Kind {
+    Command(Box<tokio::process::Command>),
+    Pipe(Reader, Writer),
+    InProcess(Server),
+    Http(Address),
+    Sse(Address),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Address {
+    pub(super) url: String,
+    pub(super) headers: Vec<(String, String)>,
+    #[cfg(feature = "client-tls")]
+    pub(super) roots: Vec<Vec<u8>>,
+}
+
+impl Address {
+    fn new(url: String) -> Self {
+        Self {
+            url,
+            ..Self::default()
+        }
+    }
+}
+
+impl Transport {
+    /// Starts a server, and speaks over its stdin and stdout. Its stderr is kept for error messages.
+    pub fn command(command: Command) -> Self {
+        Self(Kind::Command(Box::new(command.into())))
+    }
+
+    /// Streamable HTTP, or the old HTTP+SSE if that is all that the URL serves.
+    /// An `https` URL needs the feature `client-tls`.
+    pub fn http(url: impl Into<String>) -> Self {
+        Self(Kind::Http(Address::new(url.into())))
+    }
+
+    /// The HTTP+SSE transport of 2024-11-05; `url` is that of the event stream.
+    pub fn sse(url: impl Into<String>) -> Self {
+        Self(Kind::Sse(Address::new(url.into())))
+    }
+
+    /// A message on each line, over any pair of streams, such as the halves of a Unix socket.
+    pub fn pipe(
+        reader: impl AsyncRead + Send + Unpin + 'static,
+        writer: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> Self {
+        Self(Kind::Pipe(Box::new(reader), Box::new(writer)))
+    }
+
+    /// A server in this process, with no socket and no child.
+    pub fn in_process(server: &Server) -> Self {
+        Self(Kind::InProcess(server.clone()))
+    }
+
+    /// Sends a header, such as `Authorization`, with every HTTP request. Other transports have no headers.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        if let Kind::Http(address) | Kind::Sse(address) = &mut self.0 {
+            address.headers.push((name.into(), value.into()));
+        }
+        self
+    }
+
+    /// Trusts the certificates in this PEM text, besides those of the system.
+    #[cfg(feature = "client-tls")]
+    pub fn root_certificates(mut self, pem: impl Into<Vec<u8>>) -> Self {
+        if let Kind::Http(address) | Kind::Sse(address) = &mut self.0 {
+            address.roots.push(pem.into());
+        }
+        self
+    }
+}
+
+/// Shows only the kind: commands, URLs and headers often hold secrets.
+impl fmt::Debug for Transport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.0 {
+            Kind::Command(_) => "Transport::command(..)",
+            Kind::Pipe(..) => "Transport::pipe(..)",
+            Kind::InProcess(_) => "Transport::in_process(..)",
+            Kind::Http(_) => "Transport::http(..)",
+            Kind::Sse(_) => "Transport::sse(..)",
+        })
+    }
+}

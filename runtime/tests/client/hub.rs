@@ -1,0 +1,116 @@
+use mcp_gen_runtime::Revision;
+use mcp_gen_runtime::client::{Client, Hub, HubConfig};
+use serde_json::{Value, json};
+
+use crate::mock_http::MockHttp;
+use crate::peer::{Peer, discovered, error, notification, soon, text};
+
+fn listing(name: &str) -> Value {
+    json!({"tools": [{"name": name}]})
+}
+
+fn names(hub: &Hub) -> Vec<String> {
+    hub.tools().into_iter().map(|tool| tool.name).collect()
+}
+
+fn new_hub() -> Hub {
+    Hub::with_settings(Client::builder().revision(Revision::V2025_11_25))
+}
+
+async fn join(hub: &Hub, server: &str, tool: &str) -> Peer {
+    let (mut peer, transport) = Peer::new();
+    let (connected, _) = tokio::join!(hub.connect(server, transport), async {
+        peer.handshake("2025-11-25").await;
+        peer.answer("tools/list", listing(tool)).await
+    });
+    connected.unwrap();
+    peer
+}
+
+#[tokio::test]
+async fn calls_go_to_the_right_server_under_the_tools_own_name() {
+    let hub = new_hub();
+    let (_first, mut second) = (join(&hub, "a", "x.y").await, join(&hub, "b", "x.y").await);
+    assert_eq!(names(&hub), ["mcp_a_x_y", "mcp_b_x_y"]);
+    let (result, request) = tokio::join!(
+        hub.call_tool("mcp_b_x_y", ()).into_future(),
+        second.answer("tools/call", text("b"))
+    );
+    assert_eq!(
+        (result.unwrap().text(), &request["params"]["name"]),
+        ("b".into(), &json!("x.y"))
+    );
+}
+
+#[tokio::test]
+async fn tools_follow_list_changes_and_disconnections() {
+    let hub = new_hub();
+    let (mut changing, leaving) = (join(&hub, "a", "old").await, join(&hub, "b", "t").await);
+    let changed = hub.changed();
+    changing
+        .send(notification("notifications/tools/list_changed", &json!({})))
+        .await;
+    changing.answer("tools/list", listing("new")).await;
+    soon(changed).await;
+    assert_eq!(names(&hub), ["mcp_a_new", "mcp_b_t"]);
+
+    let changed = hub.changed();
+    drop(leaving);
+    soon(changed).await;
+    assert_eq!(names(&hub), ["mcp_a_new"]);
+    assert!(
+        hub.call_tool("mcp_b_t", ())
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("no connected server")
+    );
+}
+
+#[tokio::test]
+async fn connecting_again_replaces_the_connection() {
+    let hub = new_hub();
+    let (mut old, mut new) = (join(&hub, "a", "old").await, join(&hub, "a", "new").await);
+    assert_eq!(old.receive().await, None);
+    assert_eq!(names(&hub), ["mcp_a_new"]);
+    drop(hub);
+    assert_eq!(new.receive().await, None);
+}
+
+#[tokio::test]
+async fn servers_that_fail_do_not_affect_the_others() {
+    let server = MockHttp::start().await;
+    let config = json!({"mcpServers": {
+        "good": {"type": "http", "url": server.url, "headers": {"X-Key": "${env:CARGO_PKG_NAME} ${MCP_GEN_UNSET:-default}"}},
+        "missing": {"command": "no-such-mcp-server"},
+        "off": {"command": "no-such-mcp-server", "disabled": true},
+        "unset": {"command": "${MCP_GEN_UNSET}"},
+        "wrong": {"args": []},
+    }});
+    let config: HubConfig = format!("\u{feff}{config}").parse().unwrap();
+    let hub = Hub::new();
+    let (failures, ()) = tokio::join!(hub.connect_all(&config), async {
+        let request = server.expect("server/discover").await;
+        assert_eq!(request.header("x-key"), Some("mcp-gen-runtime default"));
+        request.answer(discovered()).await;
+        let listen = server.expect("subscriptions/listen").await;
+        let refusal = error(&listen.body, -32601, &Value::Null);
+        listen.respond(404, "", refusal).await;
+        server.expect("tools/list").await.answer(listing("t")).await;
+    });
+    assert_eq!(names(&hub), ["mcp_good_t"]);
+    assert_eq!(
+        failures.keys().collect::<Vec<_>>(),
+        ["missing", "unset", "wrong"]
+    );
+    assert!(
+        failures["unset"]
+            .to_string()
+            .ends_with("the environment variable MCP_GEN_UNSET is not set")
+    );
+    assert!(
+        failures["wrong"]
+            .to_string()
+            .ends_with("it needs `command` or `url`")
+    );
+}
