@@ -1,0 +1,253 @@
+//! For each constraint of a schema, a value that breaks that one and, where it can, no other.
+
+use serde_json::{Map, Value, json};
+
+use super::sample;
+use super::schema::{Document, items, type_of, variants};
+use super::text::FORMATS;
+use crate::variables::pointer_token;
+
+const BOUNDS: [&str; 16] = [
+    "enum",
+    "const",
+    "minLength",
+    "maxLength",
+    "pattern",
+    "format",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "minProperties",
+    "maxProperties",
+];
+
+const UNKNOWN_KEY: &str = "not_in_the_design";
+
+pub(super) struct Breach {
+    /// Where a server must report it.
+    pub(super) path: String,
+    pub(super) keyword: &'static str,
+    /// Tells apart the variants of a union, which share their paths.
+    pub(super) variant: String,
+    /// `None` if no such value was found.
+    pub(super) value: Option<Value>,
+}
+
+impl Breach {
+    fn new(path: String, keyword: &'static str, value: Option<Value>) -> Self {
+        Self {
+            path,
+            keyword,
+            variant: String::new(),
+            value,
+        }
+    }
+
+    /// The same breach, seen from the value that holds it under `key`.
+    fn inside(self, key: &str, place: impl FnOnce(Value) -> Value) -> Self {
+        Self {
+            path: format!("/{}{}", pointer_token(key), self.path),
+            value: self.value.map(place),
+            ..self
+        }
+    }
+}
+
+pub(super) fn all(document: &Document) -> Vec<Breach> {
+    let mut breaches = Search {
+        document,
+        entered: Vec::new(),
+    }
+    .of(&document.root);
+    // Arguments that are not an object cannot be sent.
+    breaches.retain(|breach| !(breach.path.is_empty() && breach.keyword == "type"));
+    breaches
+}
+
+struct Search<'a> {
+    document: &'a Document,
+    /// The references being followed, so that a recursive type is entered once.
+    entered: Vec<String>,
+}
+
+impl Search<'_> {
+    fn of(&mut self, schema: &Value) -> Vec<Breach> {
+        let reference = schema["$ref"].as_str().map(str::to_owned);
+        if reference
+            .as_ref()
+            .is_some_and(|reference| self.entered.contains(reference))
+        {
+            return Vec::new();
+        }
+        let depth = self.entered.len();
+        self.entered.extend(reference);
+        let keywords = self.document.keywords(schema);
+        let mut breaches = self.of_type(schema, &keywords);
+        breaches.extend(self.of_bounds(&keywords));
+        breaches.extend(self.of_variants(&keywords));
+        match type_of(&keywords) {
+            Some("object") => breaches.extend(self.of_members(&keywords)),
+            Some("array") => breaches.extend(self.of_elements(&keywords)),
+            _ => {}
+        }
+        self.entered.truncate(depth);
+        breaches
+    }
+
+    /// Strings and `null` are never used: a server may repair those.
+    fn of_type(&self, schema: &Value, keywords: &Value) -> Vec<Breach> {
+        let wrong = [json!(true), json!([]), json!(0.5)]
+            .into_iter()
+            .find(|value| self.document.refuses(schema, value));
+        let is_typed = keywords.get("type").is_some() || !variants(keywords).is_empty();
+        wrong
+            .filter(|_| is_typed)
+            .map(|value| Breach::new(String::new(), "type", Some(value)))
+            .into_iter()
+            .collect()
+    }
+
+    fn of_bounds(&self, keywords: &Value) -> Vec<Breach> {
+        let is_enforced = |keyword: &&str| match (*keyword, keywords.get(keyword)) {
+            (_, None) | ("uniqueItems", Some(Value::Bool(false))) => false,
+            ("format", Some(format)) => FORMATS.iter().any(|(name, ..)| format == name),
+            ("minLength" | "minItems" | "minProperties", Some(least)) => least != 0,
+            _ => true,
+        };
+        let enforced: Vec<_> = BOUNDS.into_iter().filter(is_enforced).collect();
+        if enforced.is_empty() {
+            return Vec::new();
+        }
+        let mut candidates = sample::candidates(self.document, keywords, 1, 0);
+        candidates.retain(|candidate| !candidate.is_null());
+        let breach = |keyword: &'static str| {
+            let mut others = keywords.as_object().cloned().unwrap_or_default();
+            let own = json!({keyword: others.remove(keyword)});
+            let value = self
+                .document
+                .validator(&own)
+                .zip(self.document.validator(&others.into()))
+                .and_then(|(own, others)| {
+                    let breaking = candidates
+                        .iter()
+                        .filter(|candidate| !own.is_valid(candidate));
+                    breaking
+                        .min_by_key(|candidate| others.iter_errors(candidate).count())
+                        .cloned()
+                });
+            Breach::new(String::new(), keyword, value)
+        };
+        enforced.into_iter().map(breach).collect()
+    }
+
+    /// Only where a tag, or the lack of a choice, says which variant a broken value was meant to be.
+    fn of_variants(&mut self, keywords: &Value) -> Vec<Breach> {
+        let variants = variants(keywords);
+        let is_fixed =
+            |field: &Value| field.get("const").is_some() || items(&field["enum"]).len() == 1;
+        let is_tagged = |variant: &&Value| {
+            self.document.keywords(variant)["properties"]
+                .as_object()
+                .is_some_and(|fields| fields.values().any(is_fixed))
+        };
+        if variants.len() > 1 && !variants.iter().all(is_tagged) {
+            return Vec::new();
+        }
+        let mut breaches = Vec::new();
+        for (index, variant) in variants.iter().enumerate() {
+            let label = if variants.len() > 1 {
+                format!(" in variant {}", index + 1)
+            } else {
+                String::new()
+            };
+            let inner = self
+                .of(variant)
+                .into_iter()
+                .filter(|breach| !(breach.path.is_empty() && breach.keyword == "type"));
+            breaches.extend(inner.map(|breach| Breach {
+                variant: format!("{}{label}", breach.variant),
+                ..breach
+            }));
+        }
+        breaches
+    }
+
+    fn of_members(&mut self, keywords: &Value) -> Vec<Breach> {
+        let base = self
+            .base(keywords)
+            .and_then(|base| base.as_object().cloned())
+            .unwrap_or_default();
+        let with = |key: &str, value| {
+            base.clone()
+                .into_iter()
+                .chain([(key.to_owned(), value)])
+                .collect::<Map<_, _>>()
+                .into()
+        };
+        let mut breaches = Vec::new();
+        for name in items(&keywords["required"])
+            .iter()
+            .filter_map(Value::as_str)
+        {
+            let without = base
+                .clone()
+                .into_iter()
+                .filter(|(key, _)| key != name)
+                .collect();
+            breaches.push(Breach::new(
+                format!("/{}", pointer_token(name)),
+                "required",
+                Some(without),
+            ));
+        }
+        for (name, field) in keywords["properties"].as_object().into_iter().flatten() {
+            breaches.extend(
+                self.of(field)
+                    .into_iter()
+                    .map(|breach| breach.inside(name, |value| with(name, value))),
+            );
+        }
+        match &keywords["additionalProperties"] {
+            Value::Bool(false) => breaches.push(Breach::new(
+                format!("/{UNKNOWN_KEY}"),
+                "additionalProperties",
+                Some(with(UNKNOWN_KEY, json!(1))),
+            )),
+            others => breaches.extend(
+                self.of(others)
+                    .into_iter()
+                    .map(|breach| breach.inside("key0", |value| with("key0", value))),
+            ),
+        }
+        breaches
+    }
+
+    fn of_elements(&mut self, keywords: &Value) -> Vec<Breach> {
+        let base = self.base(keywords).unwrap_or_default();
+        let first = |value| {
+            [value]
+                .into_iter()
+                .chain(items(&base).iter().skip(1).cloned())
+                .collect()
+        };
+        self.of(&keywords["items"])
+            .into_iter()
+            .map(|breach| breach.inside("0", first))
+            .collect()
+    }
+
+    /// A value to put a broken part into: a valid one, or else the nearest.
+    fn base(&self, keywords: &Value) -> Option<Value> {
+        let valid = sample::valid(self.document, keywords, 1, 0).pop();
+        valid.or_else(|| {
+            sample::candidates(self.document, keywords, 1, 0)
+                .into_iter()
+                .next()
+        })
+    }
+}

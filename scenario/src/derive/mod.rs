@@ -1,0 +1,200 @@
+//! Scenarios that follow from a design's catalog alone.
+
+mod breach;
+mod sample;
+mod schema;
+mod text;
+
+use serde_json::{Map, Value, json};
+
+use self::schema::{Document, items};
+
+/// The revisions in which a server lists every key of its catalog.
+const RECENT: [&str; 2] = ["2026-07-28", "2025-11-25"];
+const OLDER: [&str; 3] = ["2025-06-18", "2025-03-26", "2024-11-05"];
+
+/// What was derived.
+pub struct Derivation {
+    /// A scenario file.
+    pub yaml: String,
+    /// The constraints for which no case could be made.
+    pub untested: Vec<String>,
+}
+
+/// Derives cases from `{tools, resources, resourceTemplates, prompts}`.
+///
+/// `is_complete` is false if some schemas are known only to the server, and `drops_unknown_keys` is
+/// true if the server does not refuse those.
+pub fn derive(catalog: &Value, is_complete: bool, drops_unknown_keys: bool) -> Derivation {
+    let mut derivation = Derivation {
+        yaml: "scenarios:\n".into(),
+        untested: Vec::new(),
+    };
+    derivation.catalog(catalog, is_complete);
+    for tool in items(&catalog["tools"]) {
+        derivation.tool(tool, drops_unknown_keys);
+    }
+    for prompt in items(&catalog["prompts"]) {
+        for argument in items(&prompt["arguments"])
+            .iter()
+            .filter(|argument| argument["required"] == true)
+        {
+            let path = format!("/{}", crate::variables::pointer_token(name(argument)));
+            let step = json!({"prompt": prompt["name"], "expect": {"invalid": path}});
+            derivation.add(
+                &format!("prompt {}: {path} breaks required", name(prompt)),
+                &[],
+                &step,
+            );
+        }
+    }
+    derivation
+}
+
+impl Derivation {
+    fn catalog(&mut self, catalog: &Value, is_complete: bool) {
+        for (key, method) in [
+            ("tools", "tools/list"),
+            ("resources", "resources/list"),
+            ("resourceTemplates", "resources/templates/list"),
+            ("prompts", "prompts/list"),
+        ] {
+            let entries = items(&catalog[key]);
+            let whole = |entry: &Value| {
+                if is_complete {
+                    json!({"$exact": entry})
+                } else {
+                    literal(entry)
+                }
+            };
+            let named = |entry: &Value| json!({"name": entry["name"]});
+            let mut expect = |title: &str, protocols: &[&str], pattern: Value| {
+                self.add(
+                    title,
+                    protocols,
+                    &json!({"request": method, "expect": {"result": {key: pattern}}}),
+                );
+            };
+            if key == "resources" {
+                // A server lists the instances of its templates too.
+                for entry in entries {
+                    expect(
+                        &format!("{method} has {} as designed", name(entry)),
+                        &RECENT,
+                        json!({"$contains": whole(entry)}),
+                    );
+                    expect(
+                        &format!("{method} has {}", name(entry)),
+                        &OLDER,
+                        json!({"$contains": named(entry)}),
+                    );
+                }
+            } else if !entries.is_empty() {
+                expect(
+                    &format!("{method} matches the design"),
+                    &RECENT,
+                    entries.iter().map(whole).collect(),
+                );
+                expect(
+                    &format!("{method} has the design's names"),
+                    &OLDER,
+                    entries.iter().map(named).collect(),
+                );
+            }
+        }
+    }
+
+    fn tool(&mut self, tool: &Value, drops_unknown_keys: bool) {
+        let document = Document::new(&tool["inputSchema"]);
+        for breach in breach::all(&document) {
+            if drops_unknown_keys && breach.keyword == "additionalProperties" {
+                continue;
+            }
+            let place = if breach.path.is_empty() {
+                "the input"
+            } else {
+                &breach.path
+            };
+            let title = format!(
+                "{}: {place} breaks {}{}",
+                name(tool),
+                breach.keyword,
+                breach.variant
+            );
+            // Checked against the whole schema, so that no valid call is ever sent by mistake.
+            match breach.value.filter(|arguments| arguments.is_object() && document.refuses(&document.root, arguments)) {
+                Some(arguments) => self.add(&title, &[], &json!({"call": tool["name"], "with": arguments, "expect": {"invalid": breach.path}})),
+                None => self.untested.push(title),
+            }
+        }
+        if tool["annotations"]["readOnlyHint"] == true {
+            for (index, arguments) in examples(&tool["inputSchema"]).iter().enumerate() {
+                self.add(
+                    &format!("{}: example {} works", name(tool), index + 1),
+                    &[],
+                    &json!({"call": tool["name"], "with": arguments}),
+                );
+            }
+        }
+    }
+
+    fn add(&mut self, title: &str, protocols: &[&str], step: &Value) {
+        self.yaml += &format!("  - name: {}\n", json!(title));
+        if !protocols.is_empty() {
+            self.yaml += &format!("    protocols: {}\n", json!(protocols));
+        }
+        // Expectations are spread over lines, so that a failure can point into them.
+        let step = if step.get("request").is_some() {
+            format!("{step:#}")
+        } else {
+            step.to_string()
+        };
+        self.yaml += &format!(
+            "    steps:\n      - {}\n",
+            step.replace("${", "$${").replace('\n', "\n        ")
+        );
+    }
+}
+
+/// Whole examples, or else one put together from those of the fields.
+fn examples(input: &Value) -> Vec<Value> {
+    if let whole @ [_, ..] = items(&input["examples"]) {
+        return whole.to_vec();
+    }
+    let fields = input["properties"].as_object().into_iter().flatten();
+    let example: Map<_, _> = fields
+        .filter_map(|(name, field)| Some((name.clone(), field["examples"].get(0)?.clone())))
+        .collect();
+    let is_whole = items(&input["required"])
+        .iter()
+        .filter_map(Value::as_str)
+        .all(|name| example.contains_key(name));
+    if is_whole && !example.is_empty() {
+        vec![example.into()]
+    } else {
+        Vec::new()
+    }
+}
+
+/// A pattern in which no key of `value` can be taken for an operator.
+fn literal(value: &Value) -> Value {
+    let escape = |key: &str| {
+        if key.starts_with('$') {
+            format!("${key}")
+        } else {
+            key.to_owned()
+        }
+    };
+    match value {
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, member)| (escape(key), literal(member)))
+            .collect(),
+        Value::Array(elements) => elements.iter().map(literal).collect(),
+        scalar => scalar.clone(),
+    }
+}
+
+fn name(entry: &Value) -> &str {
+    entry["name"].as_str().unwrap_or_default()
+}

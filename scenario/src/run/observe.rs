@@ -1,0 +1,107 @@
+//! Records what comes back for one step, without judging it.
+
+use std::time::Duration;
+
+use http::HeaderMap;
+use mcp_gen_runtime::client::low_level::{self, Event, Exchange, Request};
+use mcp_gen_runtime::client::{Client, ClientError, Notification};
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+/// Each POST has its own connection, so a cancellation could overtake the request that it names.
+const HEAD_START: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub(super) struct Observation {
+    pub(super) http: Option<(u16, HeaderMap)>,
+    pub(super) notifications: Vec<Notification>,
+    pub(super) reply: Option<Value>,
+    pub(super) failure: Option<ClientError>,
+    pub(super) timed_out: Option<Duration>,
+    pub(super) cancelled: bool,
+}
+
+pub(super) struct Observer {
+    pub(super) client: Client,
+    /// The request to send again with answers, if the step answers questions.
+    pub(super) retry: Option<Request>,
+    pub(super) limit: Duration,
+    /// Whether the step is over once the server has taken the message.
+    pub(super) until_sent: bool,
+    pub(super) over_http: bool,
+}
+
+impl Observer {
+    pub(super) async fn observe(
+        mut self,
+        mut exchange: Exchange,
+        cancelled: oneshot::Receiver<Duration>,
+    ) -> Observation {
+        let (mut seen, limit) = (Observation::default(), self.limit);
+        let quiet = tokio::select! {
+            biased;
+            ended = timeout(limit, self.rounds(&mut exchange, &mut seen)) => {
+                seen.timed_out = ended.is_err().then_some(limit);
+                return seen;
+            }
+            Ok(quiet) = cancelled => quiet,
+        };
+        seen.cancelled = true;
+        if self.over_http
+            && seen.http.is_none()
+            && timeout(HEAD_START, self.listen(&mut exchange, &mut seen))
+                .await
+                .is_ok()
+        {
+            return seen;
+        }
+        match timeout(limit, exchange.cancel()).await {
+            Ok(Ok(())) => drop(timeout(quiet, self.listen(&mut exchange, &mut seen)).await),
+            Ok(Err(error)) => seen.failure = Some(error),
+            Err(_) => {
+                seen.failure = Some(ClientError::Protocol(
+                    "the server did not take the cancellation".into(),
+                ))
+            }
+        }
+        seen
+    }
+
+    async fn rounds(&mut self, exchange: &mut Exchange, seen: &mut Observation) {
+        loop {
+            self.listen(exchange, seen).await;
+            let result = seen.reply.as_ref().and_then(|reply| reply.get("result"));
+            let Some((result, request)) = result.zip(self.retry.as_mut()) else {
+                return;
+            };
+            let next = match low_level::prepare_retry(&self.client, result, request).await {
+                Ok(false) => return,
+                Ok(true) => low_level::request(&self.client, request),
+                Err(error) => Err(error),
+            };
+            (seen.reply, seen.http) = (None, None);
+            match next {
+                Ok(next) => *exchange = next,
+                Err(error) => return seen.failure = Some(error),
+            }
+        }
+    }
+
+    async fn listen(&self, exchange: &mut Exchange, seen: &mut Observation) {
+        // Over HTTP+SSE the reply can come before the response to its POST.
+        while seen.reply.is_none() || (self.over_http && seen.http.is_none()) {
+            match exchange.next().await {
+                Event::Http(status, headers) => seen.http = Some((status, headers)),
+                Event::Sent if self.until_sent => return,
+                Event::Notification(notification) if seen.reply.is_none() => {
+                    seen.notifications.push(notification)
+                }
+                Event::Sent | Event::Notification(_) => {}
+                Event::Reply(reply) => seen.reply = Some(reply),
+                Event::Ended => return,
+                Event::Failed(error) => return seen.failure = Some(error),
+            }
+        }
+    }
+}

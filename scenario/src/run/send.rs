@@ -1,0 +1,185 @@
+//! The steps that send a message.
+
+use mcp_gen_dsl::diagnostic::Diagnostic;
+use mcp_gen_runtime::client::ClientError;
+use mcp_gen_runtime::client::low_level::{self, HeaderChanges, Request};
+use serde_json::{Map, Value};
+use std::time::Duration;
+use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::observe::{Observation, Observer};
+use super::{Checked, QUIET, Session, judge};
+use crate::model::{Action, Step, Wire};
+use crate::pattern::show;
+
+/// A step whose message is on its way.
+pub(super) struct Running<'a> {
+    pub(super) step: &'a Step,
+    /// The tool that it calls, if it does.
+    tool: Option<String>,
+    headers: HeaderChanges,
+    /// Takes how long to go on listening.
+    cancel: oneshot::Sender<Duration>,
+    task: AbortOnDropHandle<Observation>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) async fn send(&mut self, step: &'a Step) -> Checked<Running<'a>> {
+        self.start(step)
+            .await
+            .map_err(|error| judge::broken(step, &error))
+    }
+
+    /// Waits for a step's end, or brings it about with `cancel`, and judges it.
+    pub(super) async fn finish(&mut self, running: Running<'a>, cancel: Option<&Step>) -> Checked {
+        let Running {
+            step,
+            tool,
+            headers,
+            cancel: signal,
+            task,
+        } = running;
+        if let Some(cancel) = cancel {
+            let listens = cancel.expect.none.or(step.expect.none).is_some();
+            signal
+                .send(if listens {
+                    cancel.timeout.unwrap_or(QUIET)
+                } else {
+                    Duration::ZERO
+                })
+                .ok();
+        }
+        let seen = task
+            .await
+            .map_err(|error| judge::broken(step, &ClientError::Invalid(error.to_string())))?;
+        if let Some((none, reply)) = cancel
+            .and_then(|cancel| cancel.expect.none)
+            .zip(seen.reply.as_ref())
+        {
+            return Err(judge::unexpected(
+                none,
+                format!("the cancelled request was answered: {}", show(reply)),
+            ));
+        }
+        let unused = self.answers.withdraw(step);
+        self.judge(step, &seen)?;
+        if let Some((tool, result)) =
+            tool.zip(seen.reply.as_ref().and_then(|reply| reply.get("result")))
+        {
+            self.check_output(step, &tool, result, &headers).await?;
+        }
+        match unused.filter(|_| cancel.is_none()) {
+            Some(span) => Err(vec![
+                Diagnostic::error("unused-answer", "the server never asked for this answer")
+                    .at(span, ""),
+            ]),
+            None => Ok(()),
+        }
+    }
+
+    async fn start(&mut self, step: &'a Step) -> Result<Running<'a>, ClientError> {
+        let subject = self.variables.text(&step.subject);
+        let headers = self.headers(step)?;
+        let mut request = self.request(step, &subject, &headers)?;
+        let tool = request
+            .params
+            .get("name")
+            .and_then(Value::as_str)
+            .filter(|_| request.method == "tools/call")
+            .map(str::to_owned);
+        if tool.is_some() && self.tools.is_none() && low_level::mirrors_arguments(&self.client) {
+            // If listing fails, the call itself will say what is wrong.
+            self.list_tools(&headers).await.ok();
+        }
+        self.answers.offer(step, &self.variables);
+        let exchange = match step.action {
+            Action::Raw => low_level::raw(&self.client, subject, &headers)?,
+            Action::Notify => low_level::notify(
+                &self.client,
+                &subject,
+                std::mem::take(&mut request.params),
+                &headers,
+            )?,
+            _ => low_level::request(&self.client, &request)?,
+        };
+
+        let answers_questions = matches!(step.action, Action::Call | Action::Read | Action::Prompt)
+            || !step.answers.is_empty();
+        let observer = Observer {
+            client: self.client.clone(),
+            retry: answers_questions.then_some(request),
+            limit: self.limit(step),
+            until_sent: step.expect.none.is_none() && !judge::needs_reply(step),
+            over_http: self.wire != Wire::Stdio,
+        };
+        let (cancel, cancelled) = oneshot::channel();
+        let task = AbortOnDropHandle::new(tokio::spawn(observer.observe(exchange, cancelled)));
+        Ok(Running {
+            step,
+            tool,
+            headers,
+            cancel,
+            task,
+        })
+    }
+
+    fn request(
+        &self,
+        step: &Step,
+        subject: &str,
+        headers: &HeaderChanges,
+    ) -> Result<Request, ClientError> {
+        let with = match step.with.as_ref().map(|with| self.variables.value(with)) {
+            None => Map::new(),
+            Some(Value::Object(with)) => with,
+            Some(other) => {
+                return Err(ClientError::Invalid(format!(
+                    "`with` must be a map, not {}",
+                    show(&other)
+                )));
+            }
+        };
+        let named = |arguments| {
+            Map::from_iter([
+                ("name".into(), subject.into()),
+                ("arguments".into(), Value::Object(arguments)),
+            ])
+        };
+        let (method, params) = match step.action {
+            Action::Call => ("tools/call", named(with)),
+            Action::Prompt => ("prompts/get", named(low_level::prompt_arguments(with))),
+            Action::Read => (
+                "resources/read",
+                with.into_iter()
+                    .chain([("uri".into(), subject.into())])
+                    .collect(),
+            ),
+            _ => (subject, with),
+        };
+        let progress =
+            step.progress && matches!(method, "tools/call" | "prompts/get" | "resources/read");
+        Ok(Request {
+            method: method.to_owned(),
+            params,
+            progress,
+            headers: headers.clone(),
+        })
+    }
+
+    fn headers(&self, step: &Step) -> Result<HeaderChanges, ClientError> {
+        let entries = step
+            .headers
+            .iter()
+            .flat_map(|headers| headers.as_map().unwrap_or_default());
+        let texts: Vec<_> = entries
+            .map(|entry| {
+                (
+                    entry.name(),
+                    (!entry.value.is_null()).then(|| self.variables.text(&entry.value)),
+                )
+            })
+            .collect();
+        low_level::header_changes(texts.iter().map(|(name, value)| (*name, value.as_deref())))
+    }
+}
