@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{generate, lint};
+use crate::commands::{call, generate, lint, test};
 use crate::fault::Outcome;
 
 const EXAMPLES: &str = "\
@@ -40,6 +40,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Lint(lint::Args),
+    Test(test::Args),
+    Call(call::Args),
 }
 
 fn main() -> ExitCode {
@@ -57,5 +59,7 @@ fn run(cli: Cli) -> Outcome {
     };
     match command {
         Command::Lint(args) => lint::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Call(args) => call::run(args),
     }
 }

@@ -28,7 +28,11 @@ impl Reader<'_> {
             "multipleOf" => match self.number(node)? {
                 step if step.as_f64() > 0.0 => Constraint::MultipleOf(step),
                 _ => {
-                    return self.bad_value(node, "above zero", "write a step such as `5` or `0.01`");
+                    return self.bad_value(
+                        node,
+                        "above zero",
+                        "write a step such as `5` or `0.01`",
+                    );
                 }
             },
             "minItems" => Constraint::MinItems(self.count(node)?),

@@ -1,0 +1,315 @@
+//! `mcp-gen call`.
+
+mod arguments;
+mod display;
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use mcp_gen_dsl::suggest::nearest;
+use mcp_gen_runtime::client::{
+    Call, Client, ClientBuilder, ClientError, Hub, HubConfig, HubTool, Tool, ToolResult, Transport,
+};
+use mcp_gen_runtime::{Revision, RpcError};
+use mcp_gen_scenario::command::parse_duration;
+use serde_json::{Value, json};
+
+use self::arguments::Arguments;
+use super::connect::{block_on, parse_header, printable};
+use crate::fault::{Fault, Outcome};
+use crate::output;
+
+const EXAMPLES: &str = r#"Examples:
+  mcp-gen call -- target/debug/server                     List what it offers
+  mcp-gen call add a=1 b=2 -- target/debug/server         Call a tool
+  mcp-gen call add '{"a": 1, "b": 2}' --url URL --json    The same, in and out as JSON
+  mcp-gen call --read ticket://tickets/1 --url URL        Read a resource
+  mcp-gen call --prompt greet name=Ada --url URL          Get a prompt
+  mcp-gen call mcp_files_search query=x --config mcp.json"#;
+
+/// Try any MCP server: list what it offers, call a tool, read a resource or get a prompt
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("target").required(true))]
+pub(crate) struct Args {
+    /// The tool, then its arguments: NAME=VALUE, a JSON object, or @FILE with one (@- is stdin)
+    #[arg(value_name = "TOOL|ARGUMENT")]
+    words: Vec<String>,
+    /// Read this resource
+    #[arg(long, value_name = "URI", conflicts_with_all = ["words", "prompt"])]
+    read: Option<String>,
+    /// Get this prompt, with the arguments given
+    #[arg(long, value_name = "NAME")]
+    prompt: Option<String>,
+    /// A server that is running
+    #[arg(long, group = "target")]
+    url: Option<String>,
+    /// The servers of an mcp.json; their tools are named mcp_<server>_<tool>
+    #[arg(long, value_name = "FILE", group = "target")]
+    config: Option<PathBuf>,
+    /// Use only this server of --config, under its own names
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "command"])]
+    server: Option<String>,
+    /// Send an HTTP header to --url; may be repeated
+    #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = parse_header, conflicts_with_all = ["config", "command"])]
+    header: Vec<(String, String)>,
+    /// Speak this revision [default: the newest that the server speaks]
+    #[arg(long, value_name = "REVISION")]
+    protocol: Option<Revision>,
+    /// Fill in the next form that the server asks for with this object; may be repeated
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<serde_json::Map<String, Value>>(text))]
+    answer: Vec<serde_json::Map<String, Value>>,
+    /// How long connecting, and then the call, may take
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = parse_duration)]
+    timeout: Duration,
+    /// Print the result as JSON, as the server sent it
+    #[arg(long)]
+    json: bool,
+    /// The server to start
+    #[arg(last = true, group = "target")]
+    command: Vec<OsString>,
+}
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let (tool, words) = match args.words.split_first() {
+        Some((tool, rest)) if args.prompt.is_none() => (Some(tool.as_str()), rest),
+        _ => (None, args.words.as_slice()),
+    };
+    let arguments = Arguments::read(words)?;
+    let transport = match (&args.config, args.command.split_first()) {
+        (Some(path), _) => {
+            let config = HubConfig::read(path).map_err(fault)?;
+            match chosen_server(&args, &config)? {
+                Some(name) => config.transport(name).map_err(fault)?,
+                None => return block_on(with_hub(&args, &config, tool, arguments)),
+            }
+        }
+        (None, Some((program, rest))) => {
+            let mut command = Command::new(program);
+            command.args(rest);
+            Transport::command(command)
+        }
+        (None, None) => {
+            let transport = Transport::http(args.url.clone().unwrap_or_default());
+            args.header
+                .iter()
+                .fold(transport, |transport, (name, value)| {
+                    transport.header(name, value)
+                })
+        }
+    };
+    block_on(async {
+        let client = settings(&args).connect(transport).await.map_err(fault)?;
+        let outcome = with_client(&args, &client, tool, arguments).await;
+        client.close().await;
+        outcome
+    })
+}
+
+/// `None` for all of them, which only tools can be spread over.
+fn chosen_server<'a>(args: &'a Args, config: &'a HubConfig) -> Outcome<Option<&'a str>> {
+    if args.server.is_some() || (args.read.is_none() && args.prompt.is_none()) {
+        return Ok(args.server.as_deref());
+    }
+    match config.names().collect::<Vec<_>>().as_slice() {
+        [only] => Ok(Some(only)),
+        names => Err(Fault::usage(format!(
+            "say with --server which of these to ask: {}",
+            names.join(", ")
+        ))),
+    }
+}
+
+fn settings(args: &Args) -> ClientBuilder {
+    let mut settings = Client::builder()
+        .timeout(args.timeout)
+        .on_notification(|notification| {
+            if let Some(line) = display::log_message(notification) {
+                output::status(printable(&line));
+            }
+        });
+    if let Some(revision) = args.protocol {
+        settings = settings.revision(revision);
+    }
+    if args.answer.is_empty() {
+        return settings;
+    }
+    let answers = Arc::new(Mutex::new(VecDeque::from(args.answer.clone())));
+    settings.on_elicitation(move |question| {
+        let answer = answers
+            .lock()
+            .ok()
+            .and_then(|mut answers| answers.pop_front());
+        let missing = || {
+            RpcError::new(
+                RpcError::INTERNAL_ERROR,
+                format!("no --answer is left for {}", question["message"]),
+            )
+        };
+        std::future::ready(
+            answer
+                .map(|content| json!({"action": "accept", "content": content}))
+                .ok_or_else(missing),
+        )
+    })
+}
+
+async fn with_client(
+    args: &Args,
+    client: &Client,
+    tool: Option<&str>,
+    arguments: Arguments,
+) -> Outcome {
+    if let Some(uri) = &args.read {
+        let result = watched(args, client.read_resource(uri)).await?;
+        print(args, result.as_json(), display::resource)
+    } else if let Some(name) = &args.prompt {
+        let result = watched(args, client.get_prompt(name, arguments.as_text())).await?;
+        print(args, result.as_json(), display::prompt)
+    } else if let Some(name) = tool {
+        // The list only helps to type the arguments; a server may hide a tool and still run it.
+        let tools = client.list_tools().await.unwrap_or_default();
+        let schema = tools
+            .iter()
+            .find(|tool| tool.name == name)
+            .map(|tool| &tool.input_schema);
+        print_tool_result(
+            args,
+            &watched(args, client.call_tool(name, arguments.typed_by(schema))).await?,
+        )
+    } else {
+        print(
+            args,
+            &catalog(client).await.map_err(fault)?,
+            display::catalog,
+        )
+    }
+}
+
+async fn with_hub(
+    args: &Args,
+    config: &HubConfig,
+    tool: Option<&str>,
+    arguments: Arguments,
+) -> Outcome {
+    let hub = Hub::with_settings(settings(args));
+    for (name, error) in hub.connect_all(config).await {
+        output::status(printable(&format!(
+            "warning: left out the server {name:?}: {error}"
+        )));
+    }
+    let under_hub_name = |offered: HubTool| {
+        let mut tool = offered.tool;
+        tool.name = offered.name;
+        tool
+    };
+    let tools: Vec<Tool> = hub.tools().into_iter().map(under_hub_name).collect();
+    let outcome = match (
+        tool,
+        tools
+            .iter()
+            .find(|listed| Some(listed.name.as_str()) == tool),
+    ) {
+        _ if hub.servers().is_empty() => Err(Fault::input("no server is connected")),
+        (None, _) => print(args, &json!({"tools": tools}), display::catalog),
+        (Some(name), None) => {
+            let names = tools.iter().map(|tool| tool.name.as_str());
+            let near = names
+                .clone()
+                .find(|offered| offered.ends_with(&format!("_{name}")))
+                .or_else(|| nearest(name, names));
+            let hint = near
+                .map(|near| format!("; did you mean `{near}`?"))
+                .unwrap_or_default();
+            Err(Fault::input(format!(
+                "no server offers a tool as `{name}`{hint}"
+            )))
+        }
+        (Some(name), Some(tool)) => {
+            let result = watched(
+                args,
+                hub.call_tool(name, arguments.typed_by(Some(&tool.input_schema))),
+            )
+            .await;
+            result.and_then(|result| print_tool_result(args, &result))
+        }
+    };
+    hub.close().await;
+    outcome
+}
+
+async fn catalog(client: &Client) -> Result<Value, ClientError> {
+    let server = client.server();
+    Ok(json!({
+        "server": server,
+        "protocolVersion": client.revision().as_str(),
+        "tools": offered(server.offers("tools"), client.list_tools()).await?,
+        "resources": offered(server.offers("resources"), client.list_resources()).await?,
+        "resourceTemplates": offered(server.offers("resources"), client.list_resource_templates()).await?,
+        "prompts": offered(server.offers("prompts"), client.list_prompts()).await?,
+    }))
+}
+
+/// Many servers declare resources, and have no method for templates.
+async fn offered<T>(
+    declared: bool,
+    list: impl Future<Output = Result<Vec<T>, ClientError>>,
+) -> Result<Vec<T>, ClientError> {
+    if !declared {
+        return Ok(Vec::new());
+    }
+    match list.await {
+        Err(ClientError::Rpc(error)) if error.code == RpcError::METHOD_NOT_FOUND => Ok(Vec::new()),
+        listed => listed,
+    }
+}
+
+/// Shows progress on stderr as it comes.
+async fn watched<T: 'static>(args: &Args, call: Call<T>) -> Outcome<T> {
+    let as_json = args.json;
+    let call = call.on_progress(move |progress| {
+        let line = if as_json {
+            json!(progress).to_string()
+        } else {
+            display::progress(progress)
+        };
+        output::status(printable(&line));
+    });
+    match call.await {
+        Err(ClientError::Rpc(error)) if as_json => {
+            output::result(format_args!("{:#}", json!({"error": error})))
+                .and(Err(fault(error.into())))
+        }
+        outcome => outcome.map_err(fault),
+    }
+}
+
+fn print_tool_result(args: &Args, result: &ToolResult) -> Outcome {
+    print(args, result.as_json(), display::tool_result)?;
+    if result.is_error() {
+        Err(Fault::input("the tool reported a failure"))
+    } else {
+        Ok(())
+    }
+}
+
+fn print(args: &Args, value: &Value, for_people: fn(&Value) -> String) -> Outcome {
+    let text = if args.json {
+        format!("{value:#}")
+    } else {
+        for_people(value)
+    };
+    if std::io::stdout().is_terminal() {
+        output::result(printable(&text))
+    } else {
+        output::result(text)
+    }
+}
+
+fn fault(error: ClientError) -> Fault {
+    Fault::input(printable(&error.to_string()))
+}
