@@ -11,6 +11,8 @@ mod read;
 #[doc(hidden)]
 pub mod diagnostic;
 #[doc(hidden)]
+pub mod editor;
+#[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
 pub mod source;
@@ -21,3 +23,4 @@ pub mod yaml;
 
 pub use design::Design;
 pub use diagnostic::Diagnostics;
+pub use editor::design_schema;

@@ -139,16 +139,13 @@ fn variables(
         .iter()
         .filter(|name| !declared.contains(name.as_str()))
     {
-        let tagged = [
-            format!("{{{{ {variable}"),
-            format!(" {variable} "),
-            variable.clone(),
-        ];
-        let spans = tagged
-            .iter()
-            .map(|text| sources.narrow(template.span, text));
-        let around = spans.into_iter().find(|span| *span != template.span);
-        let span = sources.narrow(around.unwrap_or(template.span), variable);
+        let span = first_use(&template.source, variable).map_or(template.span, |start| {
+            sources.within(
+                template.span,
+                &template.source,
+                start..start + variable.len(),
+            )
+        });
         let error = Code::UndeclaredVariable
             .error(format!("`{variable}` is not among the `{key}`"))
             .at(span, "");
@@ -164,6 +161,19 @@ fn variables(
             error.help(format!("declare it, as in `{key}: {{{variable}: string}}`"))
         });
     }
+}
+
+/// Where `variable` first stands as a word inside a tag.
+fn first_use(source: &str, variable: &str) -> Option<usize> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut starts = source.match_indices(variable).map(|(start, _)| start);
+    starts.find(|&start| {
+        let (before, rest) = source.split_at(start);
+        let after = rest.strip_prefix(variable).unwrap_or(rest);
+        before.rfind('{') > before.rfind('}')
+            && !before.ends_with(is_word)
+            && !after.starts_with(is_word)
+    })
 }
 
 fn methods(model: &Model, found: &mut Vec<Diagnostic>) {

@@ -43,7 +43,7 @@ fn any(_: &Model, ty: &Type) -> Option<Diagnostic> {
     matches!(ty.kind, Kind::Any).then(|| {
         warning(Code::AnyInput, "a tool's input holds `any`")
             .at(ty.span, "")
-            .note("Gemini and OpenAI hosts refuse a schema that has no type")
+            .note("Gemini or OpenAI hosts may refuse a schema that has no type")
             .help("give it a type")
     })
 }
@@ -79,7 +79,7 @@ fn pattern(_: &Model, ty: &Type) -> Option<Diagnostic> {
     );
     Some(
         (warning.at(span, ""))
-            .note("OpenAI and Gemini hosts refuse such patterns")
+            .note("OpenAI or Gemini hosts may refuse such patterns")
             .help("write it with plain classes, or check it in Rust"),
     )
 }

@@ -6,6 +6,8 @@ use super::escape::Escape;
 use crate::model::Pattern;
 
 const DEEPEST_GROUP: usize = 48;
+/// One `\p{…}` can become thousands of bytes.
+const LONGEST_TRANSLATION: usize = 1 << 20;
 /// `fancy-regex` has no ASCII `\b`.
 const BOUNDARY: &str = "(?:(?<=[0-9A-Z_a-z])(?![0-9A-Z_a-z])|(?<![0-9A-Z_a-z])(?=[0-9A-Z_a-z]))";
 const NO_BOUNDARY: &str = "(?:(?<=[0-9A-Z_a-z])(?=[0-9A-Z_a-z])|(?<![0-9A-Z_a-z])(?![0-9A-Z_a-z]))";
@@ -71,6 +73,9 @@ impl<'a> Translator<'a> {
             }
             let Some(character) = self.next() else { break };
             can_repeat = self.term(character, start)?;
+            if self.out.len() > LONGEST_TRANSLATION {
+                return Err(self.mistake(0, "it has too many `\\p{…}` classes", "simplify it"));
+            }
         }
         match self.open.pop() {
             None => Ok(self),

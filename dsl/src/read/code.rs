@@ -13,10 +13,11 @@ use crate::model::{Call, Handler, Rust, Service, When};
 use crate::source::Spanned;
 use crate::yaml::{self, Entry, Node};
 
-/// How many operators one expression may chain. `syn` and its printers recurse on each.
-const LONGEST_EXPRESSION: usize = 256;
-/// What a pair of brackets counts for in that.
-const BRACKETS: usize = 6;
+/// `syn` and its printers recurse on each operator and bracket. A method call counts for 2 of this.
+const DEEPEST_RUST: usize = 400;
+/// What an operator or a keyword that may nest counts for.
+const NESTING: usize = 3;
+const BRACKETS: usize = 10;
 
 impl Reader<'_> {
     /// `call` and `blocking`.
@@ -186,41 +187,51 @@ impl Reader<'_> {
 
 /// Bounds the depth of the syntax tree from above, by counting operators since the start of each statement.
 fn is_too_deep(tokens: TokenStream, outer: usize) -> bool {
-    const NESTING_WORDS: [&str; 10] = [
-        "as", "become", "break", "else", "for", "if", "match", "return", "while", "yield",
+    const NESTING_WORDS: [&str; 8] = [
+        "become", "break", "for", "if", "match", "return", "while", "yield",
     ];
     let mut depth = outer;
     // After `<` or `|`, a comma may be inside the same expression.
     let mut commas_end = true;
-    let mut after_block = false;
+    let (mut after_block, mut after_equals) = (false, false);
     for token in tokens {
-        match &token {
-            TokenTree::Group(group) => {
-                depth += 1;
-                if depth > LONGEST_EXPRESSION || is_too_deep(group.stream(), depth + BRACKETS) {
-                    return true;
-                }
+        let sign = match &token {
+            TokenTree::Punct(punct) => Some(punct.as_char()),
+            _ => None,
+        };
+        let starts_afresh = match &token {
+            TokenTree::Ident(word) => after_block && word != "else" && word != "as" && word != "in",
+            _ => {
+                sign == Some(';')
+                    || (sign == Some('>') && after_equals)
+                    || (sign == Some(',') && commas_end)
             }
-            TokenTree::Punct(punct) => match punct.as_char() {
-                ';' => (depth, commas_end) = (outer, true),
-                ',' if commas_end || after_block => depth = outer,
-                ',' | ':' => {}
-                other => {
-                    (depth, commas_end) = (depth + 1, commas_end && !matches!(other, '<' | '|'))
-                }
-            },
-            TokenTree::Ident(word) if after_block && word != "else" && word != "as" => {
-                depth = outer
-            }
-            TokenTree::Ident(word) if NESTING_WORDS.iter().any(|nests| word == nests) => depth += 1,
-            TokenTree::Literal(_) if after_block => depth = outer,
-            TokenTree::Ident(_) | TokenTree::Literal(_) => {}
+        };
+        if starts_afresh {
+            (depth, commas_end) = (outer, true);
         }
-        if depth > LONGEST_EXPRESSION {
+        depth += match (&token, sign) {
+            (TokenTree::Ident(word), _) if NESTING_WORDS.iter().any(|nests| word == nests) => {
+                NESTING
+            }
+            (TokenTree::Ident(word), _) => usize::from(word == "as"),
+            (TokenTree::Literal(_), _) | (_, Some(',' | ':' | ';')) => 0,
+            (_, Some('<')) => BRACKETS,
+            (_, Some('.' | '?' | '>')) | (TokenTree::Group(_), _) => 1,
+            _ => NESTING,
+        };
+        commas_end &= !matches!(sign, Some('<' | '|'));
+        after_equals = sign == Some('=');
+        after_block = false;
+        if depth > DEEPEST_RUST {
             return true;
         }
-        after_block =
-            matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+        if let TokenTree::Group(group) = token {
+            after_block = group.delimiter() == Delimiter::Brace;
+            if is_too_deep(group.stream(), depth + BRACKETS) {
+                return true;
+            }
+        }
     }
     false
 }

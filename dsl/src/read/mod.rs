@@ -15,7 +15,7 @@ mod resources;
 mod schema;
 mod template;
 mod tools;
-mod top;
+pub(crate) mod top;
 mod type_expression;
 mod types;
 mod uri;
@@ -25,6 +25,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use type_expression::BUILT_IN;
 pub(crate) use uri::percent_decoded;
 
 use crate::diagnostic::Diagnostic;

@@ -116,6 +116,9 @@ pub(super) fn alias_error(text: &str, name: &str, span: Span) -> Diagnostic {
     Code::UnknownAnchor
         .error(format!("no anchor `&{name}` comes before this alias"))
         .at(span, "YAML reads `*` as the start of an alias")
+        .help(format!(
+            "mark the value to reuse with `&{name}`, earlier in this file"
+        ))
         .help(quoting_help(text, span))
 }
 

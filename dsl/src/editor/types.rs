@@ -1,0 +1,135 @@
+//! The format of types.
+
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value};
+
+use super::Text;
+use super::operations::Hook;
+use crate::read::BUILT_IN;
+
+/// A type expression, or a definition with keywords.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Type {
+    Expression(Expression),
+    Definition(Box<Definition>),
+}
+
+/// A built-in type, a name from `types`, `array<T>` or `map<T>`.
+#[derive(JsonSchema)]
+pub struct Expression(#[schemars(schema_with = "expression")] pub String);
+
+/// Editors offer the examples as completions.
+fn expression(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "string", "examples": BUILT_IN.map(|(name, _)| name)})
+}
+
+/// Wire names and their types. A name that ends in `?` is optional.
+#[derive(JsonSchema)]
+pub struct FieldMap(pub BTreeMap<String, Type>);
+
+/// A type expression, or a field map.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Shape {
+    Expression(Expression),
+    Fields(FieldMap),
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Definition {
+    /// A type expression; or `array` with `items`, or `map` with `values`.
+    pub r#type: Option<Expression>,
+    /// The fields of a struct. A name that ends in `?` is optional.
+    pub fields: Option<FieldMap>,
+    /// Strings or integers: a list, or a map from each to its description.
+    pub r#enum: Option<Members>,
+    /// A union: a map from names to structs, with `tag`; or a list, where the first that fits wins.
+    pub one_of: Option<Choices>,
+    /// Any JSON Schema 2020-12, published untouched.
+    pub schema: Option<Map<String, Value>>,
+    /// An existing serde type to use, such as `crate::store::Ticket`.
+    pub rust: Option<String>,
+    /// The type of an array's items.
+    pub items: Option<Type>,
+    /// The type of a map's values.
+    pub values: Option<Type>,
+    /// Keeps a struct's unknown keys, rather than refusing them.
+    pub open: Option<bool>,
+    /// The key that names a union's variant.
+    pub tag: Option<Text>,
+    /// Marks a named struct as a form that the server can ask a user to fill in.
+    pub form: Option<bool>,
+    /// Allows `null`.
+    pub nullable: Option<bool>,
+    /// The fewest code points.
+    pub min_length: Option<Count>,
+    /// The most code points.
+    pub max_length: Option<Count>,
+    /// A JavaScript regular expression. It matches anywhere, unless anchored with `^` and `$`.
+    pub pattern: Option<Text>,
+    /// The formats offered here are enforced; any other is only published.
+    #[schemars(extend("examples" = ["email", "uri", "hostname", "ipv4", "ipv6", "uuid", "date", "date-time"]))]
+    pub format: Option<String>,
+    /// The least value.
+    pub minimum: Option<serde_json::Number>,
+    /// The greatest value.
+    pub maximum: Option<serde_json::Number>,
+    /// Values must be above this.
+    pub exclusive_minimum: Option<serde_json::Number>,
+    /// Values must be below this.
+    pub exclusive_maximum: Option<serde_json::Number>,
+    /// The step between values.
+    pub multiple_of: Option<serde_json::Number>,
+    /// The fewest items.
+    pub min_items: Option<Count>,
+    /// The most items.
+    pub max_items: Option<Count>,
+    /// Refuses equal items.
+    pub unique_items: Option<bool>,
+    /// The fewest keys.
+    pub min_properties: Option<Count>,
+    /// The most keys.
+    pub max_properties: Option<Count>,
+    /// What it means, for the model and for Rust's documentation.
+    pub description: Option<Text>,
+    /// A name for people.
+    pub title: Option<Text>,
+    /// The value of a field that is left out.
+    pub default: Option<Value>,
+    /// Values that show its use.
+    pub examples: Option<Vec<Value>>,
+    /// Tells clients to stop using it.
+    pub deprecated: Option<bool>,
+    /// Its name in Rust; the wire name stays.
+    pub rust_name: Option<String>,
+    /// Keeps the value out of logs and errors.
+    pub sensitive: Option<bool>,
+    /// Has clients copy this input field to the HTTP header `Mcp-Param-<name>`.
+    pub header: Option<Text>,
+    /// Offers completions for this prompt argument or resource parameter.
+    pub complete: Option<Hook>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(inline)]
+pub struct Count(
+    #[schemars(with = "serde_json::Number", extend("type" = "integer", "minimum" = 0))] pub u64,
+);
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum Members {
+    Values(Vec<Text>),
+    Described(BTreeMap<String, Option<Text>>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum Choices {
+    Tagged(BTreeMap<String, Option<Type>>),
+    Untagged(Vec<Type>),
+}

@@ -1,0 +1,2 @@
+types:
+  PageSize: {type: u32, maximum: 100, default: 20}

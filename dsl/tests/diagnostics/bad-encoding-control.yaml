@@ -1,0 +1,3 @@
+name: demo
+version: 1.0.0
+title: ab

@@ -1,0 +1,2 @@
+name: demo
+version: 1.0.0

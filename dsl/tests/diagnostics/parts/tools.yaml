@@ -1,0 +1,3 @@
+tools:
+  ping:
+    description: Answer.

@@ -1,0 +1,5 @@
+name: demo
+version: 1.0.0
+tools:
+	ping:
+		description: Answer.

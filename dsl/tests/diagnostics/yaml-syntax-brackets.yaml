@@ -1,0 +1,8 @@
+name: demo
+version: 1.0.0
+tools:
+  ping:
+    description: Answer.
+    input:
+      id: {type: string, minLength: 1
+      name: string

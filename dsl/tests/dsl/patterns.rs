@@ -1,0 +1,157 @@
+//! Translated patterns match what JavaScript's do.
+
+use mcp_gen_dsl::model::{Constraint, Pattern};
+
+use crate::{codes, with_field};
+
+/// A pattern, texts that it matches in Node 22, and texts that it does not.
+const CASES: &[(&str, &[&str], &[&str])] = &[
+    (r"^\d+$", &["42"], &["٤٢", "42\n"]),
+    (r"^\w+$", &["a_1", "K"], &["é"]),
+    (
+        r"^\s$",
+        &[" ", "\u{feff}", "\u{a0}", "\u{b}"],
+        &["\u{85}", "\u{180e}"],
+    ),
+    (r"^\D\W\S$", &["٤é\u{85}"], &["1é.", "aa."]),
+    (r"^.$", &["a", "🙂", "\u{85}"], &["\n", "\r", "\u{2028}"]),
+    (r"^[^]$", &["\n", "🙂"], &[""]),
+    (r"a[]", &[], &["a", "ab"]),
+    (r"\bcat\b", &["a cat.", "écaté"], &["cats"]),
+    (r"\Bat", &["cat"], &["éat"]),
+    (r"(?=c)\bcat\B", &["écats"], &["cat", "scats"]),
+    (r"^\cJ\0\x41\u0042\u{43}\f$", &["\n\u{0}ABC\u{c}"], &["cJ"]),
+    (r"^\uD83D\uDE42$", &["🙂"], &["x"]),
+    (r"^[\uD83D\uDE00-\uD83D\uDE4F]$", &["🙂"], &["🚀"]),
+    (r"^[^\uD800-\uDFFF]$", &["🙂"], &[""]),
+    (r"^[\u0041-\uD900]$", &["é"], &["\u{e000}"]),
+    (r"\uD83D|a", &["a"], &["🙂"]),
+    (r"^[a&&b]$", &["&", "a"], &["c"]),
+    (r"^[~~a]$", &["~"], &["b"]),
+    (r"^[[a]$", &["["], &["b"]),
+    (r"^[+--]$", &[",", "-"], &["."]),
+    (r"^[--/]$", &["."], &[","]),
+    (r"^[a-c-e]$", &["-", "e"], &["d"]),
+    (r"^[-a]$", &["-"], &["b"]),
+    (r"^[--]$", &["-"], &["a"]),
+    (r"^[\b]$", &["\u{8}"], &["b"]),
+    (r"^[\^a]$", &["^"], &["b"]),
+    (r"^[^\S\n]$", &[" "], &["\n", "a"]),
+    (r"^[\d\W]$", &["1", "é"], &["a"]),
+    (r"^\p{L}+$", &["größe尺"], &["a1"]),
+    (r"^\P{Lu}$", &["a"], &["É"]),
+    (r"^[\p{Script=Greek}\d]+$", &["αβ1"], &["ab"]),
+    (r"^\p{Zl}$", &["\u{2028}"], &[" "]),
+    (r"^(?!admin$)\w+$", &["admins"], &["admin"]),
+    (r"(?<=\$\d+)x", &["$12x"], &["12x"]),
+    (r"(?<!a)b", &["cb"], &["ab"]),
+    (r"^(a|b)\1$", &["aa"], &["ab"]),
+    (r"^(?:(a)|b)\1c$", &["bc", "aac"], &["ac"]),
+    (r#"^(?<q>["'])x\k<q>1$"#, &["\"x\"1"], &["\"x'1"]),
+    (r"^(a)?\1*b$", &["b", "aaab"], &["c"]),
+    (r"^a{2,3}?\/# $", &["aa/# "], &["a/# "]),
+    (r"^(?=.*\d)[ #a-z\d]{2,}$", &["a #1"], &["ab"]),
+    (r"^尺寸$", &["尺寸"], &["尺"]),
+    (r"^[\w-.]+$", &["a-."], &["a/"]),
+    (r"^a\-\_\<\>$", &["a-_<>"], &["a"]),
+    (r"^{a}]$", &["{a}]"], &["a"]),
+    (r"^a{1$", &["a{1"], &["a"]),
+];
+
+fn definition(pattern: &str) -> String {
+    serde_json::json!({"type": "string", "pattern": pattern}).to_string()
+}
+
+fn translate(source: &str) -> Pattern {
+    let design = with_field(&definition(source)).unwrap();
+    let field = &design.fields(design.tools[0].input.as_ref().unwrap())[0];
+    match &field.ty.constraints[0].value {
+        Constraint::Pattern(pattern) => pattern.clone(),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn translations_match_as_javascript_does() {
+    for (source, matched, unmatched) in CASES {
+        let Pattern {
+            translated, fancy, ..
+        } = translate(source);
+        let is_match = |text: &str| match fancy {
+            true => fancy_regex::Regex::new(&translated)
+                .unwrap()
+                .is_match(text)
+                .unwrap(),
+            false => regex::Regex::new(&translated).unwrap().is_match(text),
+        };
+        for (texts, expected) in [(matched, true), (unmatched, false)] {
+            for text in *texts {
+                assert_eq!(
+                    is_match(text),
+                    expected,
+                    "{source} as {translated} on {text:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn translations_need_no_unicode_tables() {
+    for (source, ..) in CASES {
+        let translated = translate(source).translated.replace(r"\\", "");
+        let translated = translated.replace(r"(?-u:\b)", "").replace(r"(?-u:\B)", "");
+        let needs_table = |escaped: &str| escaped.starts_with(|c| "dDwWsSpPbB".contains(c));
+        assert!(
+            !translated.split('\\').skip(1).any(needs_table),
+            "{translated}"
+        );
+    }
+}
+
+#[test]
+fn a_pattern_that_needs_no_change_gets_none() {
+    for source in [
+        "^[a-z][a-z0-9-]*$",
+        r"^(?:a|b\.c){1,3}?\+$",
+        "[^ @&]+@é",
+        "",
+    ] {
+        let pattern = translate(source);
+        assert_eq!(
+            (pattern.translated.as_str(), pattern.fancy),
+            (source, false)
+        );
+    }
+}
+
+#[test]
+fn what_javascript_refuses_is_refused() {
+    let refused = [
+        "a**",
+        "a++",
+        "^*",
+        "a{3,2}",
+        "(?P<a>b)",
+        "(?>a)",
+        r"\p{Greek}",
+        r"\p{Nope}",
+        r"\pL",
+        r"\u{110000}",
+        r"\xZ",
+        r"(a)\2",
+        r"\k<a>",
+        "(?<a>.)(?<a>.)",
+        "[a",
+        "a)",
+        "\\",
+        "(?=a)*",
+    ];
+    for source in refused {
+        assert_eq!(
+            codes(with_field(&definition(source))),
+            ["bad-pattern"],
+            "{source}"
+        );
+    }
+}
