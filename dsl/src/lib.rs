@@ -1,6 +1,22 @@
 //! Reads an mcp-gen design and checks it.
 //!
 //! [`Design::load`] gives a [`Design`] that a generator can trust, or [`Diagnostics`] that show every mistake.
+//!
+//! ```
+//! use mcp_gen_dsl::Design;
+//!
+//! let text = "
+//! name: notes
+//! version: 1.0.0
+//! tools:
+//!   search:
+//!     description: Search the notes.
+//!     input: {limit: int}
+//! ";
+//! let errors = Design::parse("design.yaml", text).unwrap_err();
+//! assert!(errors.to_string().contains("write `integer`"));
+//! assert!(Design::parse("design.yaml", &text.replace("int", "integer")).is_ok());
+//! ```
 
 mod check;
 mod design;

@@ -46,6 +46,15 @@ impl Reader<'_> {
 
     fn pattern(&mut self, node: &Node) -> Option<Pattern> {
         let source = self.prose(node)?;
+        if source.ends_with('\n') && self.sources.text(node.span).ends_with(['\n', ' ']) {
+            let error = Code::BadPattern
+                .error("this pattern ends in a line break, which it would have to match");
+            return self.fail(
+                error
+                    .at(node.span, "")
+                    .help("write `|-` in place of `|`, or use single quotes"),
+            );
+        }
         if let Some(pattern) = self.patterns.get(&source.value) {
             return Some(pattern.clone());
         }

@@ -86,6 +86,9 @@ impl Reader<'_> {
             match nearest(name, defined.chain(built_in)) {
                 _ if !is_name => "write a name, `array<T>` or `map<T>`".to_owned(),
                 Some(near) => format!("did you mean `{near}`?"),
+                None if name.contains(|c| matches!(c, '\u{ff01}'..='\u{ff5e}')) => {
+                    "these are full-width letters; type ordinary ones".to_owned()
+                }
                 None if name.contains(' ') => {
                     "every key of a field map is a field, and its value a \
                     type; a description goes beside `type:`, as in `{type: string, description: …}`"

@@ -60,6 +60,9 @@ pub(super) fn explain(error: &ScanError, text: &str, file: FileId) -> Failure {
             .help("indent with spaces, two for each level");
         return Failure::fatal(error);
     }
+    if let Some(error) = pasted(text, offset, file) {
+        return Failure::fatal(error);
+    }
     let help = match error.kind() {
         ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
             "line this key up with its siblings, and check that the key above ends in `: `; \
@@ -78,6 +81,39 @@ pub(super) fn explain(error: &ScanError, text: &str, file: FileId) -> Failure {
     };
     let error = Code::YamlSyntax.error(format!("invalid YAML: {}", error.info()));
     Failure::or_text(error.at(span, "").help(help))
+}
+
+/// What comes along with text copied from a page, on the line of `offset` or the one before.
+fn pasted(text: &str, offset: usize, file: FileId) -> Option<Diagnostic> {
+    let line = line_around(text, offset)?;
+    let previous = line_around(text, line.start.saturating_sub(1))?;
+    [line, previous].into_iter().find_map(|line| {
+        let content = text.get(line.clone())?;
+        let error = |start: usize, length: usize, what: &str, help: &str| {
+            let span = Span::new(file, line.start + start..line.start + start + length);
+            let error = Code::YamlSyntax.error(format!("invalid YAML: this is {what}"));
+            Some(error.at(span, "").help(help))
+        };
+        if content.starts_with("```") {
+            return error(
+                0,
+                3,
+                "a Markdown fence",
+                "remove it, here and at the other end",
+            );
+        }
+        // Only in the indentation or around the colon does such a space change the structure.
+        let key_end = content.find(':').map_or(0, |colon| colon + 1);
+        let mut characters = content.char_indices().take_while(|(at, _)| *at <= key_end);
+        let (start, space) = characters.find(|(_, c)| c.is_whitespace() && !c.is_ascii())?;
+        let what = format!("U+{:04X}, which only looks like a space", u32::from(space));
+        error(
+            start,
+            space.len_utf8(),
+            &what,
+            "type an ordinary space in its place",
+        )
+    })
 }
 
 /// The parser may blame the line before the tab.

@@ -1,0 +1,6 @@
+name: demo
+version: 1.0.0
+tools:
+  ping:
+    description: Answer.
+    output: ｓｔｒｉｎｇ
