@@ -14,6 +14,7 @@
 //! | `bytes`, `datetime`, `decimal`, `uuid` | Those types of a design; `datetime` covers `date` |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
 //! | `schema` | `schema:` types, and `Server::add_tool` |
+//! | `metrics` | Counts and durations of requests, through the `metrics` facade |
 //! | `templates` | Prompt and error texts with more than `{{ name }}` holes |
 //!
 //! The generator says which of them a design needs.
@@ -54,7 +55,10 @@ pub use revision::{Revision, UnknownRevision};
 pub use rpc_error::RpcError;
 #[cfg(feature = "schema")]
 pub use server::DynamicTool;
-pub use server::{Builder, CacheHint, ErrorCodes, Limits, Server};
+pub use server::{
+    AuditRecord, Builder, CacheHint, Call, ErrorCodes, ErrorReply, ErrorReport, Limits,
+    LoggedMessage, OperationKind, Outcome, Rate, Server, Target,
+};
 #[cfg(feature = "http")]
 pub use transport::http::{HttpServer, HttpService, ResponseBody};
 pub use value::Arguments;

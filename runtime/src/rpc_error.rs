@@ -37,6 +37,9 @@ impl RpcError {
     pub const MISSING_CAPABILITY: i64 = -32021;
     /// The server does not speak the requested revision.
     pub const UNSUPPORTED_VERSION: i64 = -32022;
+    /// The caller is over its rate limit. MCP asks for an application's codes to lie outside
+    /// JSON-RPC's range, so this one is HTTP's.
+    pub const RATE_LIMITED: i64 = 429;
 
     /// An error without data.
     pub fn new(code: i64, message: impl Into<String>) -> Self {

@@ -1,6 +1,7 @@
 //! One erased signature for every kind of method, so that only decoding and encoding are generic.
 
-use futures_util::FutureExt;
+use std::sync::Arc;
+
 use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,13 +18,17 @@ pub(crate) struct Handler(Box<Start>);
 impl Handler {
     pub(crate) fn new<I, O, F>(method: impl Fn(Context, I) -> F + Send + Sync + 'static) -> Self
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         O: IntoOutput,
         F: Future<Output = Result<O, Error>> + Send + 'static,
     {
+        let method = Arc::new(method);
         Self(Box::new(move |context, shape, input| {
-            let running = method(context, decode(shape, input)?);
-            Ok(Box::pin(running.map(|output| output?.into_output())))
+            // Called only when polled: a closure may do its work before it returns a future.
+            let (method, input) = (Arc::clone(&method), decode(shape, input)?);
+            Ok(Box::pin(async move {
+                method(context, input).await?.into_output()
+            }))
         }))
     }
 

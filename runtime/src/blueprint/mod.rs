@@ -57,7 +57,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
     /// Adds a tool. Its method gives `()`, a `String`, a `Vec<Content>` or [`Json`].
     pub fn tool<I, O, F>(&mut self, operation: Operation, method: impl Method<S, I, F>)
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         O: IntoOutput,
         F: Future<Output = Result<O, Error>> + Send + 'static,
     {
@@ -68,7 +68,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
     /// Adds a resource. Its method gives a `String`, a [`Blob`] or [`Json`].
     pub fn resource<I, O, F>(&mut self, operation: Operation, method: impl Method<S, I, F>)
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         O: IntoOutput,
         F: Future<Output = Result<O, Error>> + Send + 'static,
     {
@@ -110,7 +110,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
     /// Sets the method that runs while one URI of a resource has subscribers.
     pub fn watch<I, F>(&mut self, resource: &str, method: impl Method<S, I, F>)
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
         let handler = self.handler(method);
@@ -146,7 +146,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
         fallback: &'static [Message],
         method: impl Method<S, I, F>,
     ) where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         O: IntoOutput,
         F: Future<Output = Result<O, Error>> + Send + 'static,
     {
@@ -179,7 +179,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
     /// Adds a `toServer` notification. The operation's name is its JSON-RPC method.
     pub fn incoming<I, F>(&mut self, operation: Operation, method: impl Method<S, I, F>)
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
         let handler = self.handler(method);
@@ -206,7 +206,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
 
     fn handler<I, O, F>(&self, method: impl Method<S, I, F>) -> Handler
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         O: IntoOutput,
         F: Future<Output = Result<O, Error>> + Send + 'static,
     {

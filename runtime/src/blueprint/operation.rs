@@ -102,6 +102,14 @@ impl Operation {
         }
     }
 
+    pub(crate) fn holds_secrets(&self) -> bool {
+        let outputs = self.output.iter().chain(self.items.as_deref());
+        self.input.holds_secrets()
+            || outputs
+                .into_iter()
+                .any(|output| output.shape.holds_secrets())
+    }
+
     /// A resource's own cache hint.
     pub fn cache(self, cache: CacheHint) -> Self {
         Self {

@@ -35,9 +35,9 @@ use crate::{Caller, Revision, Server};
 /// Clones are cheap, and can move to other tasks. Once the request is answered or cancelled,
 /// nothing more is sent through any of them.
 #[derive(Clone)]
-pub struct Context(pub(crate) Arc<Call>);
+pub struct Context(pub(crate) Arc<Shared>);
 
-pub(crate) struct Call {
+pub(crate) struct Shared {
     pub(crate) server: Server,
     pub(crate) origin: Arc<Origin>,
     pub(crate) revision: Revision,

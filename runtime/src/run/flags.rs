@@ -1,9 +1,11 @@
 //! The command line of a generated server.
 
+use std::time::Duration;
+
 use lexopt::Arg::{Long, Short};
 use lexopt::{Parser, ValueExt};
 
-use crate::Builder;
+use crate::{Builder, Rate};
 
 pub(super) const OPTIONS: &str = "\
 Serves MCP on standard input and output, unless --http is given.
@@ -14,6 +16,12 @@ Options:
       --read-only              Hide every tool that is not marked readOnly
       --tools A,B              Offer only these tools, and those that --tags allows
       --tags X,Y               Offer only tools with these tags, and those that --tools allows
+      --allow-uri PATTERN      Offer only resources that match, where * is any text (repeatable)
+      --deny-uri PATTERN       Hide resources that match (repeatable)
+      --rate-limit N           Let each caller make N calls a minute
+      --concurrency N          Run at most N methods at once; with 1, in order
+      --timeout SECONDS        Fail a method that has no timeout of its own after this long
+      --log-payloads           Log requests and replies, without their sensitive values
       --allow-origin ORIGIN    Let web pages from ORIGIN call the server (repeatable)
       --allow-host HOST        Accept HOST in the Host header (repeatable)
       --allow-unauthenticated  Listen beyond loopback with no authentication
@@ -46,6 +54,20 @@ pub(super) fn apply(mut builder: Builder) -> Result<(Builder, Action), lexopt::E
             Long("catalog") => prints_catalog = true,
             Long("read-only") => builder = builder.read_only(true),
             Long("tools") => builder = builder.allow_tools(list(&mut parser)?),
+            Long("allow-uri") => builder = builder.allow_uris([text(&mut parser)?]),
+            Long("deny-uri") => builder = builder.deny_uris([text(&mut parser)?]),
+            Long("rate-limit") => {
+                builder = builder.rate_limit(Rate::per_minute(parser.value()?.parse()?))
+            }
+            Long("concurrency") => {
+                builder.settings.limits.calls_in_flight = parser.value()?.parse()?
+            }
+            Long("timeout") => {
+                let seconds = Duration::try_from_secs_f64(parser.value()?.parse()?);
+                builder.settings.limits.call_timeout =
+                    Some(seconds.map_err(|error| format!("--timeout: {error}"))?);
+            }
+            Long("log-payloads") => builder = builder.log_payloads(true),
             Long("tags") => builder = builder.allow_tags(list(&mut parser)?),
             #[cfg(feature = "http")]
             Long("allow-origin") => {

@@ -117,7 +117,11 @@ fn log_to_stderr() {
         .ok()
         .filter(|wanted| !wanted.is_empty());
     let targets = wanted.and_then(|wanted| wanted.parse().ok());
-    let targets = targets.unwrap_or_else(|| Targets::new().with_default(LevelFilter::INFO));
+    let targets = targets.unwrap_or_else(|| {
+        Targets::new()
+            .with_default(LevelFilter::INFO)
+            .with_target(crate::server::SPAN_TARGET, LevelFilter::OFF)
+    });
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_ansi(false)

@@ -48,6 +48,8 @@ impl Builder {
         let registry = registry?;
         settings.limits.settle().map_err(ServerError::new)?;
         settings.exposure.check(&registry)?;
+        settings.throttle.check(&registry)?;
+        settings.hooks.check(&registry)?;
         #[cfg(feature = "http")]
         settings.http.check()?;
         if settings.revisions.is_empty() {
@@ -155,6 +157,26 @@ impl Builder {
             .tags
             .get_or_insert_default()
             .extend(tags.into_iter().map(Into::into));
+        self
+    }
+
+    /// Hides every resource whose URI matches none of these patterns, in which `*` is any text.
+    /// URIs are compared decoded, and with `.` and `..` resolved.
+    pub fn allow_uris(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings
+            .exposure
+            .uris
+            .allow(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Hides every resource whose URI matches one of these patterns in any letter case, even if
+    /// [`allow_uris`](Self::allow_uris) allows it.
+    pub fn deny_uris(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings
+            .exposure
+            .uris
+            .deny(patterns.into_iter().map(Into::into));
         self
     }
 

@@ -10,9 +10,9 @@ use tokio::sync::Semaphore;
 use super::fault::Subject;
 use super::request::Request;
 use super::{Fault, Limits, Transport};
-use crate::Context;
 use crate::blueprint::{Handler, Operation, Output, Running};
-use crate::value::{Node, Shape};
+use crate::value::{Node, Shape, without_markers};
+use crate::{Call, Context};
 
 /// Bounds the methods that run at once, and the calls that wait. Waiting is first come, first served.
 pub(super) struct Gate {
@@ -55,6 +55,16 @@ impl<'r> Invocation<'r> {
         operation: &'r Operation,
         context: Context,
     ) -> Result<Self, Fault> {
+        let tool = if let Subject::Tool(name) = subject {
+            Some(name)
+        } else {
+            None
+        };
+        request
+            .server
+            .settings()
+            .throttle
+            .admit(&request.origin.caller, tool)?;
         let Gate { running, waiting } = &request.server.0.gate;
         let permit = match Arc::clone(running).try_acquire_owned() {
             Ok(permit) => permit,
@@ -84,16 +94,25 @@ impl<'r> Invocation<'r> {
         })
     }
 
-    /// Decodes a checked input, and runs the method to its end.
+    /// Decodes a checked input, and runs the user's hooks and then the method, if there is one.
     pub(super) async fn run(
         &mut self,
-        handler: &Handler,
+        handler: Option<&Handler>,
         shape: &Shape,
         input: Node<'_>,
     ) -> Result<Output, Fault> {
-        let running = handler.start(&self.context, shape, input);
-        let running =
-            running.map_err(|violations| self.request.violated(self.subject, &violations))?;
+        let mut steps = self.hooks(shape, &input)?;
+        let method = handler
+            .map(|handler| self.start(handler, shape, input))
+            .transpose()?;
+        let running = match (method, steps.is_empty()) {
+            (None, true) => return Ok(Output::Empty),
+            (Some(method), true) => method,
+            (method, false) => {
+                steps.extend(method);
+                Box::pin(in_turn(steps))
+            }
+        };
         // A notification stays on the reader, so that the next message sees its effect.
         if self.request.origin.transport == Transport::Pipe && self.request.id.is_some() {
             leave_the_reader().await;
@@ -108,6 +127,45 @@ impl<'r> Invocation<'r> {
             return Err(Fault::Cancelled);
         }
         result.map_err(|error| self.request.failed(self.subject, &self.context, error))
+    }
+
+    /// The resource's validators, then the hooks for every call. None of them has begun.
+    fn hooks(&self, shape: &Shape, input: &Node<'_>) -> Result<Vec<Running>, Fault> {
+        let hooks = &self.request.server.settings().hooks;
+        let validators = hooks
+            .validators
+            .get(&*self.operation.name)
+            .filter(|_| matches!(self.subject, Subject::Resource(_)));
+        let validators = validators
+            .into_iter()
+            .flatten()
+            .map(|validator| self.start(validator, shape, input.clone()));
+        let mut steps = validators.collect::<Result<Vec<_>, _>>()?;
+        if !hooks.before_call.is_empty() {
+            let (method, name) = (
+                self.request.method.to_owned(),
+                self.operation.name.to_string(),
+            );
+            let call = Call {
+                method,
+                name,
+                arguments: without_markers(input.clone()).to_value(),
+            };
+            let context = self.context.clone();
+            steps.push(Box::pin(async move {
+                for hook in &context.server().settings().hooks.before_call {
+                    hook(context.clone(), call.clone()).await?;
+                }
+                Ok(Output::Empty)
+            }));
+        }
+        Ok(steps)
+    }
+
+    fn start(&self, handler: &Handler, shape: &Shape, input: Node<'_>) -> Result<Running, Fault> {
+        handler
+            .start(&self.context, shape, input)
+            .map_err(|violations| self.request.violated(self.subject, &violations))
     }
 
     async fn within_timeout(
@@ -163,6 +221,15 @@ impl Request<'_> {
         })
         .await
     }
+}
+
+/// Gives the last step's output.
+async fn in_turn(steps: Vec<Running>) -> Result<Output, crate::Error> {
+    let mut output = Output::Empty;
+    for step in steps {
+        output = step.await?;
+    }
+    Ok(output)
 }
 
 /// A pipe's reader polls each message once, and spawns it if it is not done. Pending once keeps

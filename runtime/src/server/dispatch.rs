@@ -1,4 +1,4 @@
-//! From the bytes of a message to the bytes of its reply.
+//! From the bytes of a message to its reply.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -7,18 +7,19 @@ use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use http::StatusCode;
-use serde_json::json;
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use super::message::{self, Id, Malformed, Message};
 use super::mirrored::VERSION_HEADER;
+use super::observe::{self, Observation};
+pub(crate) use super::reply::error_body;
+use super::reply::{Reply, Verdict};
 use super::request::Request;
 use super::{Fault, Origin, Server, Transport, methods, negotiation};
-use crate::json::Object;
 use crate::revision::Feature;
-use crate::signing::random_token;
 use crate::value::Node;
-use crate::{Content, Revision, RpcError};
+use crate::{Content, ErrorReply, Revision};
 
 /// Bounds the work and the reply that one message can cause.
 const MAX_BATCH: usize = 1024;
@@ -31,13 +32,6 @@ pub(crate) enum Outcome {
     Cancelled,
 }
 
-pub(crate) struct Reply {
-    pub(crate) body: Bytes,
-    pub(crate) status: StatusCode,
-    /// For the challenge of a 403.
-    pub(crate) scopes: Vec<String>,
-}
-
 pub(crate) async fn dispatch(server: Server, origin: Arc<Origin>, bytes: Bytes) -> Outcome {
     let exchange = Exchange {
         server: &server,
@@ -47,7 +41,7 @@ pub(crate) async fn dispatch(server: Server, origin: Arc<Origin>, bytes: Bytes) 
     match message::parse(&bytes, server.settings().limits.nesting) {
         Ok(Node::Array(batch)) => Box::pin(exchange.batch(batch)).await,
         Ok(message) => exchange.message(message).await,
-        Err(malformed) => exchange.refuse(malformed),
+        Err(malformed) => Outcome::Reply(exchange.refuse(malformed)),
     }
 }
 
@@ -60,23 +54,35 @@ struct Exchange<'a> {
 
 impl Exchange<'_> {
     async fn message(self, message: Node<'_>) -> Outcome {
-        match Message::read(message) {
-            Ok(Message::Request { id, method, params }) => self.request(&id, &method, params).await,
-            Ok(Message::Notification { method, params }) => {
-                Box::pin(self.notification(&method, params)).await
-            }
-            Ok(Message::Response { id, body }) => {
-                match (self.origin.handshake(), &self.origin.session, id) {
-                    (Some(_), Some(session), Some(id)) => {
-                        session.answer(&id, body);
-                        Outcome::Accepted
-                    }
-                    (None, ..) => self.unanswerable(negotiation::no_handshake()),
-                    _ => Outcome::Accepted,
-                }
-            }
-            Err(malformed) => self.refuse(malformed),
-        }
+        let (id, method, params) = match Message::read(message) {
+            Ok(Message::Request { id, method, params }) => (Some(id), method, params),
+            Ok(Message::Notification { method, params }) => (None, method, params),
+            Ok(Message::Response { id, body }) => return self.response(id, body),
+            Err(malformed) => return Outcome::Reply(self.refuse(malformed)),
+        };
+        let span = observe::span(self.origin, id.as_ref(), &method, &params);
+        let observation = span.in_scope(|| {
+            Observation::begin(self.server, self.origin, id.as_ref(), &method, &params)
+        });
+        let serving = async {
+            let Some(id) = &id else {
+                let refusal = Box::pin(self.notification(&method, params)).await.err();
+                let outcome = refusal
+                    .as_ref()
+                    .map_or(observe::Outcome::Success, |refusal| refusal.outcome);
+                observation.inspect(|observation| observation.finish(outcome, None));
+                return refusal.map_or(Outcome::Accepted, |refusal| self.unanswerable(refusal));
+            };
+            let reply = self.request(id, &method, params).await;
+            let outcome = reply
+                .as_ref()
+                .map_or(observe::Outcome::Cancelled, |reply| reply.outcome);
+            observation.inspect(|observation| {
+                observation.finish(outcome, reply.as_ref().map(|reply| &*reply.body))
+            });
+            reply.map_or(Outcome::Cancelled, Outcome::Reply)
+        };
+        serving.instrument(span).await
     }
 
     async fn batch(self, batch: Vec<Node<'_>>) -> Outcome {
@@ -89,21 +95,16 @@ impl Exchange<'_> {
             };
             version().is_some_and(|name| !name.parse().is_ok_and(Revision::has_handshake))
         };
+        let refuse = |reason: &str| Outcome::Reply(self.refuse(Malformed::invalid(None, reason)));
         let has_batches = self
             .origin
             .handshake()
             .is_some_and(|shaken| shaken.revision.has(Feature::Batches));
         if !has_batches || batch.iter().any(is_stateless) {
-            return self.refuse(Malformed::invalid(
-                None,
-                "only protocol revision 2025-03-26 has batches",
-            ));
+            return refuse("only protocol revision 2025-03-26 has batches");
         }
         if batch.is_empty() || batch.len() > MAX_BATCH {
-            return self.refuse(Malformed::invalid(
-                None,
-                &format!("a batch holds 1 to {MAX_BATCH} messages"),
-            ));
+            return refuse(&format!("a batch holds 1 to {MAX_BATCH} messages"));
         }
         let mut body = Vec::new();
         for outcome in join_all(batch.into_iter().map(|message| self.message(message))).await {
@@ -116,13 +117,14 @@ impl Exchange<'_> {
             return Outcome::Accepted;
         }
         body.push(b']');
-        Outcome::Reply(Reply::ok(body.into()))
+        Outcome::Reply(Reply::ok(body.into(), observe::Outcome::Success))
     }
 
-    async fn request(self, id: &Id, method: &str, params: Node<'_>) -> Outcome {
+    /// `None` if it was cancelled.
+    async fn request(self, id: &Id, method: &str, params: Node<'_>) -> Option<Reply> {
         let revision = match negotiation::revision_of(self.server, self.origin, method, &params) {
             Ok(revision) => revision,
-            Err(fault) => return self.error(Some(id), method, fault),
+            Err(fault) => return Some(self.error(Some(id), method, fault)),
         };
         let request = self.begin(
             Some(id),
@@ -137,22 +139,16 @@ impl Exchange<'_> {
             .map(|session| session.begin(id, &request.cancel))
         {
             Some(None) => {
-                return self.refuse(Malformed::invalid(
+                return Some(self.refuse(Malformed::invalid(
                     Some(id.clone()),
                     "this id is still in flight",
-                ));
+                )));
             }
             reserved => reserved,
         };
-        let result = match caught(methods::serve(&request, params)).await {
-            Ok(result) => result,
-            Err(Fault::ToolFailed(message)) => {
-                let mut result = request.result();
-                result
-                    .member("content", &[Content::text(message)])
-                    .member("isError", &true);
-                result
-            }
+        let (result, outcome) = match caught(methods::serve(&request, params)).await {
+            Ok(result) => (result, observe::Outcome::Success),
+            Err(Fault::Cancelled) => return None,
             Err(Fault::InputRequired { requests, state }) => {
                 let mut result =
                     request.result_of_type("input_required", &self.server.registry().stamp);
@@ -161,14 +157,26 @@ impl Exchange<'_> {
                     .splice(&requests)
                     .close(b'}')
                     .member("requestState", &state);
-                result
+                (result, observe::Outcome::InputRequired)
             }
-            Err(fault) => return self.error(Some(id), method, fault),
+            Err(fault) => match Verdict::of(self.server, self.origin, method, fault) {
+                Verdict {
+                    error: ErrorReply::ToolResult(message),
+                    ..
+                } if method == "tools/call" => {
+                    let mut result = request.result();
+                    result
+                        .member("content", &[Content::text(message)])
+                        .member("isError", &true);
+                    (result, observe::Outcome::ToolFailed)
+                }
+                verdict => return Some(verdict.into_reply(Some(revision), Some(id))),
+            },
         };
-        Outcome::Reply(Reply::ok(result.finish_nested()))
+        Some(Reply::ok(result.finish_nested(), outcome))
     }
 
-    async fn notification(self, method: &str, params: Node<'_>) -> Outcome {
+    async fn notification(self, method: &str, params: Node<'_>) -> Result<(), Reply> {
         let revision = match (self.known_revision(), self.origin.handshake()) {
             (Some(revision), None) if revision.has_handshake() => None,
             (None, _) if self.origin.transport == Transport::Pipe => {
@@ -176,29 +184,33 @@ impl Exchange<'_> {
             }
             (revision, _) => revision,
         };
-        let Some(revision) = revision else {
-            return self.unanswerable(negotiation::no_handshake());
-        };
+        let revision =
+            revision.ok_or_else(|| self.error(None, method, negotiation::no_handshake()))?;
         let request = self.begin(None, method, revision, CancellationToken::new());
-        match caught(methods::take_notification(&request, params)).await {
-            Ok(()) | Err(Fault::Cancelled) => Outcome::Accepted,
-            Err(fault @ Fault::Internal(_)) => {
-                tracing::error!(
-                    method,
-                    cause = fault.to_string(),
-                    "a notification's method failed"
-                );
-                Outcome::Accepted
+        caught(methods::take_notification(&request, params))
+            .await
+            .map_err(|fault| {
+                // On a pipe, the log is the only place where this shows.
+                if !matches!(fault, Fault::Internal(_)) {
+                    tracing::warn!(
+                        method,
+                        cause = fault.to_string(),
+                        "a notification was refused"
+                    );
+                }
+                self.error(None, method, fault)
+            })
+    }
+
+    fn response(self, id: Option<Id>, body: Node<'_>) -> Outcome {
+        match (self.origin.handshake(), &self.origin.session, id) {
+            (None, ..) => {
+                return self.unanswerable(self.error(None, "", negotiation::no_handshake()));
             }
-            Err(fault) => {
-                tracing::warn!(
-                    method,
-                    cause = fault.to_string(),
-                    "a notification was refused"
-                );
-                self.unanswerable(fault)
-            }
+            (_, Some(session), Some(id)) => session.answer(&id, body),
+            _ => {}
         }
+        Outcome::Accepted
     }
 
     fn begin<'r>(
@@ -219,57 +231,26 @@ impl Exchange<'_> {
         }
     }
 
-    fn refuse(self, Malformed { id, error }: Malformed) -> Outcome {
+    fn refuse(self, Malformed { id, error }: Malformed) -> Reply {
         self.error(id.as_ref(), "", Fault::bad_request(error))
     }
 
-    /// A message that gets no JSON-RPC reply can still be refused by its HTTP status.
-    fn unanswerable(self, fault: Fault) -> Outcome {
-        match (self.origin.transport, fault) {
-            (Transport::Pipe, _) => Outcome::Accepted,
-            (Transport::Post, Fault::Rpc(error, StatusCode::OK)) => {
-                self.error(None, "", Fault::bad_request(error))
-            }
-            (Transport::Post, fault) => self.error(None, "", fault),
+    /// A message that gets no JSON-RPC reply is still refused by its HTTP status, unless it was
+    /// taken and only its method failed.
+    fn unanswerable(self, mut refusal: Reply) -> Outcome {
+        let was_taken = refusal.status == StatusCode::OK
+            && refusal.outcome == observe::Outcome::Error(crate::RpcError::INTERNAL_ERROR);
+        if self.origin.transport == Transport::Pipe || was_taken {
+            return Outcome::Accepted;
         }
+        if refusal.status == StatusCode::OK {
+            refusal.status = StatusCode::BAD_REQUEST;
+        }
+        Outcome::Reply(refusal)
     }
 
-    fn error(self, id: Option<&Id>, method: &str, fault: Fault) -> Outcome {
-        let message = fault.to_string();
-        let (error, status, scopes) = match fault {
-            Fault::Cancelled => return Outcome::Cancelled,
-            Fault::Rpc(error, status) => (error, status, Vec::new()),
-            Fault::Scopes(scopes) => {
-                let data = json!({"error": "insufficient_scope", "scopes": scopes});
-                (
-                    RpcError::new(RpcError::INVALID_REQUEST, message).with_data(data),
-                    StatusCode::FORBIDDEN,
-                    scopes,
-                )
-            }
-            _ => {
-                let reference: String = random_token()
-                    .unwrap_or_default()
-                    .chars()
-                    .take(12)
-                    .collect();
-                tracing::error!(reference, method, cause = message, "internal error");
-                let error = RpcError::new(
-                    RpcError::INTERNAL_ERROR,
-                    format!("Internal error (reference {reference})"),
-                );
-                (
-                    error.with_data(json!({"reference": reference})),
-                    StatusCode::OK,
-                    Vec::new(),
-                )
-            }
-        };
-        Outcome::Reply(Reply {
-            body: error_body(self.known_revision(), id, &error),
-            status,
-            scopes,
-        })
+    fn error(self, id: Option<&Id>, method: &str, fault: Fault) -> Reply {
+        Verdict::of(self.server, self.origin, method, fault).into_reply(self.known_revision(), id)
     }
 
     /// The revision as far as it is known without the body.
@@ -288,26 +269,6 @@ impl Exchange<'_> {
             .map(|handshake| handshake.revision)
             .or_else(header)
     }
-}
-
-impl Reply {
-    fn ok(body: Bytes) -> Self {
-        Self {
-            body,
-            status: StatusCode::OK,
-            scopes: Vec::new(),
-        }
-    }
-}
-
-/// JSON-RPC says `"id": null` where the id is unknown; newer revisions forbid that.
-pub(crate) fn error_body(revision: Option<Revision>, id: Option<&Id>, error: &RpcError) -> Bytes {
-    let mut reply = Object::message();
-    if id.is_some() || !revision.is_some_and(|revision| revision.has(Feature::ErrorsWithoutId)) {
-        reply.member("id", &id);
-    }
-    reply.member("error", error);
-    reply.finish()
 }
 
 /// Turns a panic, in a method or in a user's serde code, into an internal error.

@@ -88,7 +88,7 @@ impl Server {
         method: impl Fn(Context, I) -> F + Send + Sync + 'static,
     ) -> Result<(), ServerError>
     where
-        I: DeserializeOwned,
+        I: DeserializeOwned + Send + 'static,
         F: Future<Output = Result<Vec<Content>, Error>> + Send + 'static,
     {
         self.insert_tool(tool, Handler::new(method))

@@ -1,6 +1,7 @@
 //! Every way in which a request ends other than with its result, and the code for each.
 
 use std::fmt;
+use std::time::Duration;
 
 use http::StatusCode;
 use serde_json::json;
@@ -18,6 +19,8 @@ pub(crate) enum Fault {
     Rpc(RpcError, StatusCode),
     /// The scopes that the operation needs, of which the caller lacks some.
     Scopes(Vec<String>),
+    /// With the time until a call would pass.
+    RateLimited(Duration),
     /// Its cause is for the log alone.
     Internal(Error),
     /// A tool's result with `isError`.
@@ -71,6 +74,9 @@ impl fmt::Display for Fault {
         match self {
             Self::Rpc(error, _) => f.write_str(&error.message),
             Self::Scopes(scopes) => write!(f, "This needs the scopes: {}", scopes.join(" ")),
+            Self::RateLimited(wait) => {
+                write!(f, "Too many calls; try again in {} s", wait.as_secs() + 1)
+            }
             Self::Internal(cause) => write!(f, "{cause:#}"),
             Self::ToolFailed(message) => f.write_str(message),
             Self::InputRequired { .. } => f.write_str("input is required"),
@@ -111,6 +117,14 @@ impl Request<'_> {
             ErrorCodes::JsonRpc => RpcError::METHOD_NOT_FOUND,
             ErrorCodes::Mcp => RpcError::RESOURCE_NOT_FOUND,
         };
+        let secret = self.server.registry().resource_at(uri, |resource, _| {
+            resource
+                .operation
+                .input
+                .holds_secrets()
+                .then_some(&resource.uri)
+        });
+        let uri = secret.flatten().map_or(uri, String::as_str);
         let message = message.unwrap_or_else(|| format!("Resource not found: {}", quoted(uri)));
         Fault::rpc(RpcError::new(code, message).with_data(json!({"uri": uri})))
     }

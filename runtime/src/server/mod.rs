@@ -6,17 +6,21 @@ pub(crate) mod dispatch;
 #[cfg(feature = "schema")]
 mod dynamic_tool;
 mod fault;
+mod hooks;
 mod listing;
 pub(crate) mod message;
 mod methods;
 mod mirrored;
 mod negotiation;
+mod observe;
 mod origin;
 mod policy;
 pub(crate) mod registry;
+mod reply;
 mod request;
 mod session;
 mod settings;
+mod throttle;
 
 use std::fmt;
 use std::sync::Arc;
@@ -27,12 +31,18 @@ pub use builder::Builder;
 #[cfg(feature = "schema")]
 pub use dynamic_tool::DynamicTool;
 pub(crate) use fault::Fault;
+pub(crate) use hooks::Serving;
+pub use hooks::{Call, OperationKind, Target};
 #[cfg(feature = "http")]
 pub(crate) use mirrored::VERSION_HEADER;
+#[cfg(feature = "run")]
+pub(crate) use observe::SPAN_TARGET;
+pub use observe::{AuditRecord, ErrorReply, ErrorReport, LoggedMessage, Outcome};
 pub(crate) use origin::{HttpParts, Lifetime, Origin, Transport};
 pub(crate) use session::Session;
 pub(crate) use settings::Settings;
 pub use settings::{CacheHint, ErrorCodes, Limits};
+pub use throttle::Rate;
 
 use self::call::Gate;
 use self::listing::Switch;

@@ -3,7 +3,9 @@
 use super::registry::{Prompt, Registry, Resource, Tool};
 use super::{Fault, Server};
 use crate::blueprint::Operation;
-use crate::{Caller, ServerError};
+use crate::uri::UriFilter;
+use crate::value::{Node, without_markers};
+use crate::{Caller, OperationKind, ServerError, Target};
 
 /// What the operator exposes, to anyone.
 #[derive(Default)]
@@ -11,6 +13,7 @@ pub(crate) struct Exposure {
     pub(crate) read_only: bool,
     pub(crate) tools: Option<Vec<String>>,
     pub(crate) tags: Option<Vec<String>>,
+    pub(crate) uris: UriFilter,
 }
 
 impl Exposure {
@@ -61,15 +64,79 @@ pub(super) struct View<'a> {
 
 impl View<'_> {
     pub(super) fn shows_tool(self, tool: &Tool) -> bool {
-        tool.enabled.is_on() && self.server.settings().exposure.shows(tool)
+        tool.enabled.is_on()
+            && self.server.settings().exposure.shows(tool)
+            && self.hooks_show(OperationKind::Tool, &tool.operation)
     }
 
     pub(super) fn shows_prompt(self, prompt: &Prompt) -> bool {
-        prompt.enabled.is_on()
+        prompt.enabled.is_on() && self.hooks_show(OperationKind::Prompt, &prompt.operation)
+    }
+
+    pub(super) fn shows_notification(self, operation: &Operation) -> bool {
+        self.hooks_show(OperationKind::Notification, operation)
     }
 
     pub(super) fn shows_resource(self, resource: &Resource) -> bool {
+        let uris = &self.server.settings().exposure.uris;
         resource.enabled.is_on()
+            && (!uris.is_set() || uris.may_permit(&resource.uri))
+            && self.hooks_show(OperationKind::Resource, &resource.operation)
+    }
+
+    /// The URI is also spelled out again from its checked `variables`: `7.0` reads ticket 7 too.
+    pub(super) fn shows_instance(
+        self,
+        resource: &Resource,
+        uri: &str,
+        variables: Option<&Node<'_>>,
+    ) -> bool {
+        let uris = &self.server.settings().exposure.uris;
+        let is_denied = |variables: &Node<'_>| {
+            uris.denies(
+                &resource
+                    .template
+                    .expand(&without_markers(variables.clone())),
+            )
+        };
+        self.shows_resource(resource)
+            && (!uris.is_set() || uris.permits(uri) && !variables.is_some_and(is_denied))
+    }
+
+    pub(super) fn permits_uri(self, uri: &str) -> bool {
+        self.server.settings().exposure.uris.permits(uri)
+    }
+
+    /// Whether a completion may name these variables, of which some may be missing yet.
+    pub(super) fn may_suggest(self, resource: &Resource, variables: &Node<'_>) -> bool {
+        let uris = &self.server.settings().exposure.uris;
+        let uri = resource.template.expand(variables);
+        let is_whole = resource.template.matches(&uri).is_some();
+        if is_whole {
+            uris.permits(&uri)
+        } else {
+            !uris.denies(&uri)
+        }
+    }
+
+    pub(super) fn differs_by_caller(self) -> bool {
+        !self.server.settings().hooks.visibility.is_empty()
+    }
+
+    /// Whether some callers may be refused this resource, so that no shared cache may hold it.
+    pub(super) fn is_guarded(self, resource: &Operation) -> bool {
+        self.differs_by_caller()
+            || !resource.scopes.is_empty()
+            || self.server.settings().hooks.guards(&resource.name)
+    }
+
+    fn hooks_show(self, kind: OperationKind, operation: &Operation) -> bool {
+        self.server
+            .settings()
+            .hooks
+            .visibility
+            .iter()
+            .all(|hook| hook(self.caller, &Target::new(kind, operation)))
     }
 
     /// An operation stays listed for a caller that lacks its scopes, so that it can ask for them.

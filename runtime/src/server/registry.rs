@@ -11,12 +11,15 @@ use super::message::SERVER_INFO;
 use super::mirrored::MirroredArgument;
 use crate::blueprint::{Body, Handler, Message, Operation};
 use crate::error::Declared;
-use crate::uri::Template;
+use crate::uri::{Match, Template, normalise};
 use crate::value::{Node, Shape, Violations};
 use crate::{Error, ServerError};
 
 /// A schema nests about twice as deep as the values that it describes.
 const CATALOG_NESTING: usize = 512;
+
+/// Matching keeps a table as long as the URI for each part of a template.
+pub(crate) const MAX_URI_BYTES: usize = 64 * 1024;
 
 pub(crate) type Classify = fn(&Error) -> Option<Declared>;
 
@@ -125,6 +128,28 @@ impl Registry {
 
     pub(crate) fn tool(&self, name: &str) -> Option<Arc<Tool>> {
         self.tools.read().get(name).cloned()
+    }
+
+    /// Finds the resource that a URI means. Hidden ones take part, so that hiding one never hands
+    /// its URIs to a broader template.
+    pub(crate) fn resource_at<'r, T>(
+        &'r self,
+        uri: &str,
+        then: impl FnOnce(&'r Resource, Match<'_>) -> T,
+    ) -> Option<T> {
+        let normal = normalise(Some(uri).filter(|uri| uri.len() <= MAX_URI_BYTES)?);
+        let matches = self
+            .resources
+            .values()
+            .rev()
+            .filter_map(|resource| Some((resource, resource.template.matches(&normal)?)));
+        let best = matches.max_by_key(|(resource, _)| {
+            (
+                resource.template.specificity(),
+                resource.template_listing.is_none(),
+            )
+        });
+        best.map(|(resource, found)| then(resource, found))
     }
 
     pub(crate) fn add_tool(

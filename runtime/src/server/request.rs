@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::message::{CLIENT_CAPABILITIES, CLIENT_INFO, Id, PROTOCOL_VERSION};
 use super::{Fault, Origin, Server};
-use crate::context::Call;
+use crate::context;
 use crate::json::Object;
 use crate::revision::Feature;
 use crate::value::{Member, Node};
@@ -32,7 +32,7 @@ impl Request<'_> {
         let meta = meta.filter(|member| {
             ![PROTOCOL_VERSION, CLIENT_INFO, CLIENT_CAPABILITIES].contains(&&*member.key)
         });
-        Context(Arc::new(Call {
+        Context(Arc::new(context::Shared {
             server: self.server.clone(),
             origin: Arc::clone(self.origin),
             revision: self.revision,

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
+use super::hooks::Hooks;
+use super::observe::Observers;
 use super::policy::Exposure;
+use super::throttle::Throttle;
 use crate::json::Object;
 use crate::{Arguments, Revision};
 
@@ -15,6 +18,9 @@ pub(crate) struct Settings {
     pub(crate) page_size: Option<usize>,
     pub(crate) limits: Limits,
     pub(crate) exposure: Exposure,
+    pub(crate) throttle: Throttle,
+    pub(crate) hooks: Hooks,
+    pub(crate) observers: Observers,
     #[cfg(feature = "http")]
     pub(crate) http: crate::transport::http::HttpSettings,
 }
@@ -29,6 +35,9 @@ impl Default for Settings {
             page_size: None,
             limits: Limits::default(),
             exposure: Exposure::default(),
+            throttle: Throttle::default(),
+            hooks: Hooks::default(),
+            observers: Observers::default(),
             #[cfg(feature = "http")]
             http: crate::transport::http::HttpSettings::default(),
         }

@@ -10,6 +10,7 @@ use tokio::sync::oneshot;
 
 use super::connection::Connection;
 use super::pipe::{read_lines, supervise, write_lines};
+use crate::server::Serving;
 use crate::{Server, ServerError};
 
 impl Server {
@@ -34,6 +35,7 @@ impl Server {
         &self,
         stop: impl Future<Output = ()>,
     ) -> Result<(), ServerError> {
+        let serving = Serving::begin(self);
         let connection = Connection::new(self, Default::default());
         let messages = connection.session.outbox.reader(None);
         let writing = on_thread("mcp-stdout", write_lines(messages, Blocking(io::stdout())))?;
@@ -47,7 +49,9 @@ impl Server {
                 () = stop => Ok(()),
             }
         };
-        supervise(&connection, reading, writing).await
+        let served = supervise(&connection, reading, writing).await;
+        serving.finish().await;
+        served
     }
 }
 

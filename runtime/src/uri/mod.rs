@@ -1,11 +1,14 @@
 //! RFC 6570 templates, as far as designs use them: `{a}`, `{+a}`, `{/a*}`, `{?a,b*}` and `{&a}`.
 
 mod expansion;
+mod filter;
 mod matching;
 
 use std::fmt::Write as _;
 
 pub use expansion::expand;
+pub(crate) use filter::UriFilter;
+pub(crate) use matching::Match;
 
 pub(crate) struct Template {
     parts: Vec<Part>,

@@ -17,7 +17,7 @@ pub(crate) fn decode<T: DeserializeOwned>(shape: &Shape, node: Node<'_>) -> Resu
 
 /// Serde's messages quote the value, so they are dropped where it may be a secret.
 fn refusal(shape: &Shape, DecodeError { path, message }: DecodeError) -> Violations {
-    if shape.contains(|shape| shape.sensitive) {
+    if shape.holds_secrets() {
         return Violations::one(String::new(), "type", "is not valid".to_owned());
     }
     Violations::one(path, "type", format!("is not valid: {message}"))
@@ -66,7 +66,7 @@ fn check_json(shape: &Shape, json: String) -> Result<String, Violations> {
 
 /// The shape of a result, with what its Rust type leaves to be checked.
 pub(crate) struct OutputShape {
-    shape: &'static Shape,
+    pub(crate) shape: &'static Shape,
     doubt: OnceLock<Doubt>,
 }
 

@@ -14,6 +14,7 @@ mod number;
 mod parse;
 #[cfg(feature = "pattern")]
 mod pattern;
+mod redact;
 mod rule;
 mod scalar;
 mod shape;
@@ -37,6 +38,7 @@ pub use number::Number;
 pub(crate) use parse::DEFAULT_NESTING;
 #[cfg(feature = "pattern")]
 pub use pattern::Pattern;
+pub(crate) use redact::REDACTED;
 pub use rule::Rule;
 pub use shape::{Field, Shape};
 pub(crate) use text::{choices, from_texts, is_textual};

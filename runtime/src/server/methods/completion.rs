@@ -9,6 +9,7 @@ use crate::server::Fault;
 use crate::server::call::Invocation;
 use crate::server::fault::Subject;
 use crate::server::message::quoted;
+use crate::server::registry::Resource;
 use crate::server::request::Request;
 use crate::value::{Member, Node, Shape, choices};
 
@@ -16,7 +17,11 @@ use crate::value::{Member, Node, Shape, choices};
 const MAX_VALUES: usize = 100;
 
 pub(super) async fn complete(request: &Request<'_>, params: Node<'_>) -> Result<Object, Fault> {
-    let (operation, completers) = target(request, &params)?;
+    let Completable {
+        operation,
+        completers,
+        resource,
+    } = target(request, &params)?;
     let argument = |key| params.get("argument")?.text(key);
     let (Some(name), Some(value)) = (argument("name"), argument("value")) else {
         return Err(Fault::invalid_params(
@@ -38,7 +43,7 @@ pub(super) async fn complete(request: &Request<'_>, params: Node<'_>) -> Result<
             let mut invocation =
                 Invocation::admit(request, subject, operation, request.context(&params)).await?;
             match invocation
-                .run(handler, &Shape::ANY, typed_so_far(&params, value))
+                .run(Some(handler), &Shape::ANY, typed_so_far(&params, value))
                 .await?
             {
                 Output::Completions(values) => values,
@@ -53,6 +58,18 @@ pub(super) async fn complete(request: &Request<'_>, params: Node<'_>) -> Result<
                 .collect()
         }
     };
+    if let Some(resource) = resource {
+        values.retain(|value| {
+            let mut variables = typed_so_far(&params, value)
+                .take("arguments")
+                .unwrap_or_default();
+            if let Node::Object(members) = &mut variables {
+                members.retain(|member| member.key != name);
+                members.push(Member::new(name, Node::String(value.as_str().into())));
+            }
+            request.view().may_suggest(resource, &variables)
+        });
+    }
     let total = values.len();
     values.truncate(MAX_VALUES);
     let mut result = request.result();
@@ -63,16 +80,22 @@ pub(super) async fn complete(request: &Request<'_>, params: Node<'_>) -> Result<
     Ok(result)
 }
 
-type Completers = [(&'static str, Handler)];
+struct Completable<'r> {
+    operation: &'r Operation,
+    completers: &'r [(&'static str, Handler)],
+    resource: Option<&'r Resource>,
+}
 
-fn target<'r>(
-    request: &Request<'r>,
-    params: &Node<'_>,
-) -> Result<(&'r Operation, &'r Completers), Fault> {
+fn target<'r>(request: &Request<'r>, params: &Node<'_>) -> Result<Completable<'r>, Fault> {
     let reference = |key| params.get("ref")?.text(key);
     match (reference("type"), reference("name"), reference("uri")) {
         (Some("ref/prompt"), Some(name), _) => {
-            prompts::find(request, name).map(|prompt| (&prompt.operation, &*prompt.completers))
+            let prompt = prompts::find(request, name)?;
+            Ok(Completable {
+                operation: &prompt.operation,
+                completers: &prompt.completers,
+                resource: None,
+            })
         }
         (Some("ref/resource"), _, Some(uri)) => {
             let mut resources = request.server.registry().resources.values();
@@ -80,7 +103,11 @@ fn target<'r>(
                 .find(|resource| resource.uri == uri && request.view().shows_resource(resource));
             let resource = resource.ok_or_else(|| request.resource_not_found(uri, None))?;
             request.view().require_scopes(&resource.operation)?;
-            Ok((&resource.operation, &resource.completers))
+            Ok(Completable {
+                operation: &resource.operation,
+                completers: &resource.completers,
+                resource: Some(resource),
+            })
         }
         _ => Err(Fault::invalid_params(
             r#"ref must be a "ref/prompt" with a name, or a "ref/resource" with a uri"#,

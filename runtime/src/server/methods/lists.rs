@@ -50,7 +50,8 @@ pub(super) async fn resources(request: &Request<'_>, params: &Node<'_>) -> Resul
     };
     let start = Cursor::read(request, params)?;
     // A method may list other instances for each caller.
-    let mut result = request.cacheable_result(None, listers().next().is_some());
+    let mut result =
+        request.cacheable_result(None, listers().next().is_some() || view.differs_by_caller());
     result.open("resources", b'[');
     let mut next = match start.lister {
         None => write_page(request, &mut result, start.offset, resource_listings(view)),
@@ -64,7 +65,11 @@ pub(super) async fn resources(request: &Request<'_>, params: &Node<'_>) -> Resul
             continue;
         }
         let page = instances(request, params, resource, cursor).await?;
-        for mut instance in page.resources {
+        for mut instance in page
+            .resources
+            .into_iter()
+            .filter(|instance| view.permits_uri(&instance.uri))
+        {
             instance
                 .title
                 .take_if(|_| !request.revision.has(Feature::Titles));
@@ -125,7 +130,13 @@ fn visible_resources(view: View<'_>) -> impl Iterator<Item = &Resource> {
 }
 
 fn resource_listings(view: View<'_>) -> impl Iterator<Item = &Listing> {
-    visible_resources(view).filter_map(|resource| resource.listing.as_ref())
+    let listings = visible_resources(view).filter_map(|resource| resource.listing.as_ref());
+    listings.filter(move |listing| {
+        listing
+            .node
+            .text("uri")
+            .is_some_and(|uri| view.permits_uri(uri))
+    })
 }
 
 fn template_listings(view: View<'_>) -> impl Iterator<Item = &Listing> {
@@ -148,7 +159,7 @@ async fn instances(
     )
     .await?;
     let cursor = cursor.map_or(Node::Null, |cursor| Node::String(cursor.into()));
-    match invocation.run(handler, &Shape::ANY, cursor).await? {
+    match invocation.run(Some(handler), &Shape::ANY, cursor).await? {
         Output::Page(page) => Ok(page),
         _ => Err(wrong_output()),
     }
@@ -161,7 +172,7 @@ fn simple_list<'l>(
     listings: impl Iterator<Item = &'l Listing>,
 ) -> Result<Object, Fault> {
     let start = Cursor::read(request, params)?;
-    let mut result = request.cacheable_result(None, false);
+    let mut result = request.cacheable_result(None, request.view().differs_by_caller());
     result.open(key, b'[');
     let next = write_page(request, &mut result, start.offset, listings);
     result

@@ -21,6 +21,28 @@ use crate::RpcError;
 use crate::json::Object;
 use crate::value::Node;
 
+/// The protocol's own methods, for labels.
+#[cfg(feature = "metrics")]
+pub(super) const NAMES: &[&str] = &[
+    "completion/complete",
+    "initialize",
+    "logging/setLevel",
+    "notifications/cancelled",
+    "notifications/initialized",
+    "ping",
+    "prompts/get",
+    "prompts/list",
+    "resources/list",
+    "resources/read",
+    "resources/subscribe",
+    "resources/templates/list",
+    "resources/unsubscribe",
+    "server/discover",
+    "subscriptions/listen",
+    "tools/call",
+    "tools/list",
+];
+
 /// Gives the reply, with its `result` still open. The rarer methods are boxed, which keeps the
 /// future that every request allocates small.
 pub(super) async fn serve(request: &Request<'_>, params: Node<'_>) -> Result<Object, Fault> {

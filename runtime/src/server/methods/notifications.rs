@@ -20,7 +20,10 @@ pub(in crate::server) async fn take_notification(
     {
         session.cancel(&id);
     }
-    let Some((operation, handler)) = request.server.registry().incoming.get(request.method) else {
+    let incoming = request.server.registry().incoming.get(request.method);
+    let Some((operation, handler)) =
+        incoming.filter(|(operation, _)| request.view().shows_notification(operation))
+    else {
         return Ok(());
     };
     request.view().require_scopes(operation)?;
@@ -37,7 +40,7 @@ pub(in crate::server) async fn take_notification(
     )
     .map_err(|violations| request.violated(subject, &violations))?;
     invocation
-        .run(handler, operation.input, params)
+        .run(Some(handler), operation.input, params)
         .await
         .map(drop)
 }

@@ -27,14 +27,9 @@ pub(super) async fn get(request: &Request<'_>, mut params: Node<'_>) -> Result<O
     check_input(operation.input, &mut arguments, mode.max(Arguments::Coerce))
         .map_err(|violations| request.violated(subject, &violations))?;
 
-    let output = match &prompt.handler {
-        Some(handler) => {
-            invocation
-                .run(handler, operation.input, arguments.clone())
-                .await?
-        }
-        None => Output::Empty,
-    };
+    let output = invocation
+        .run(prompt.handler.as_ref(), operation.input, arguments.clone())
+        .await?;
     let messages = match output {
         Output::Messages(messages) => messages,
         Output::Empty => {

@@ -8,13 +8,9 @@ use crate::json::Object;
 use crate::server::Fault;
 use crate::server::call::Invocation;
 use crate::server::fault::Subject;
-use crate::server::registry::{Resource, ResourceSource};
+use crate::server::registry::{MAX_URI_BYTES, Resource, ResourceSource};
 use crate::server::request::Request;
-use crate::uri::normalise;
 use crate::value::{Arguments, Node, Violations, check_input};
-
-/// Matching keeps a table as long as the URI for each part of a template.
-const MAX_URI_BYTES: usize = 64 * 1024;
 
 pub(super) async fn read(request: &Request<'_>, mut params: Node<'_>) -> Result<Object, Fault> {
     let uri = request.required_text(&mut params, "uri")?;
@@ -25,10 +21,17 @@ pub(super) async fn read(request: &Request<'_>, mut params: Node<'_>) -> Result<
     let variables = variables.map_err(|violations| request.violated(subject, &violations))?;
 
     let output = match &resource.source {
-        ResourceSource::Fixed(Body::Text(text)) => Output::Text((*text).to_owned()),
-        ResourceSource::Fixed(Body::Bytes(bytes)) => Output::Bytes(bytes.to_vec()),
         ResourceSource::Method(handler) => {
-            invocation.run(handler, operation.input, variables).await?
+            invocation
+                .run(Some(handler), operation.input, variables)
+                .await?
+        }
+        ResourceSource::Fixed(body) => {
+            invocation.run(None, operation.input, variables).await?;
+            match body {
+                Body::Text(text) => Output::Text((*text).to_owned()),
+                Body::Bytes(bytes) => Output::Bytes(bytes.to_vec()),
+            }
         }
     };
     let mut contents = match output {
@@ -39,8 +42,10 @@ pub(super) async fn read(request: &Request<'_>, mut params: Node<'_>) -> Result<
     };
     contents.mime_type.clone_from(&resource.mime_type);
     let has_answers = invocation.context.0.state.lock().answers.is_some();
-    let mut result =
-        request.cacheable_result(operation.cache, has_answers || !operation.scopes.is_empty());
+    let mut result = request.cacheable_result(
+        operation.cache,
+        has_answers || request.view().is_guarded(operation),
+    );
     result.member("contents", &[contents]);
     Ok(result)
 }
@@ -58,29 +63,26 @@ pub(super) fn find<'r>(
             "The URI is longer than {MAX_URI_BYTES} bytes"
         )));
     }
-    let normal = normalise(uri);
-    // Hidden resources take part, so that hiding one never hands its URIs to a broader template.
-    let resources = request.server.registry().resources.values().rev();
-    let matches =
-        resources.filter_map(|resource| Some((resource, resource.template.matches(&normal)?)));
-    let best = matches.max_by_key(|(resource, _)| {
-        (
-            resource.template.specificity(),
-            resource.template_listing.is_none(),
-        )
-    });
-    let Some((resource, found)) =
-        best.filter(|(resource, _)| request.view().shows_resource(resource))
-    else {
-        return Err(request.resource_not_found(uri, None));
-    };
-    request.view().require_scopes(&resource.operation)?;
-
-    let shape = resource.operation.input;
     // A URI is all text, so its variables are converted in every mode.
     let mode = request.server.settings().arguments.max(Arguments::Coerce);
-    let variables = found
-        .to_params(shape)
-        .and_then(|mut variables| check_input(shape, &mut variables, mode).map(|()| variables));
+    let found = request
+        .server
+        .registry()
+        .resource_at(uri, |resource, found| {
+            let shape = resource.operation.input;
+            let variables = found.to_params(shape);
+            (
+                resource,
+                variables.and_then(|mut variables| {
+                    check_input(shape, &mut variables, mode).map(|()| variables)
+                }),
+            )
+        });
+    let view = request.view();
+    let found = found.filter(|(resource, variables)| {
+        view.shows_instance(resource, uri, variables.as_ref().ok())
+    });
+    let (resource, variables) = found.ok_or_else(|| request.resource_not_found(uri, None))?;
+    view.require_scopes(&resource.operation)?;
     Ok((resource, variables))
 }

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::resources;
 use crate::hub::{Filter, Subscription};
 use crate::json::Object;
+use crate::server::call::Invocation;
 use crate::server::dispatch::caught;
 use crate::server::fault::Subject;
 use crate::server::message::{SUBSCRIPTION_ID, quoted};
@@ -195,6 +196,20 @@ async fn subscription(request: &Request<'_>, uri: &str) -> Result<Subscription, 
     let variables = variables.map_err(violated)?;
     let topic =
         topic_of(&resource.uri, resource.operation.input, variables.clone()).map_err(violated)?;
+    // Only then, so that an unguarded subscription takes effect before the next message is read.
+    if request
+        .server
+        .settings()
+        .hooks
+        .guards(&resource.operation.name)
+    {
+        let (subject, context) = (Subject::Resource(uri), request.context(&Node::Null));
+        let mut invocation =
+            Invocation::admit(request, subject, &resource.operation, context).await?;
+        invocation
+            .run(None, resource.operation.input, variables.clone())
+            .await?;
+    }
     let watch = resource.watch.is_some().then(|| {
         let (server, name, topic) = (
             request.server.clone(),

@@ -46,7 +46,7 @@ pub(super) async fn call(request: &Request<'_>, mut params: Node<'_>) -> Result<
         });
     }
     let output = invocation
-        .run(&tool.handler, operation.input, arguments)
+        .run(Some(&tool.handler), operation.input, arguments)
         .await?;
     let items = streamed_items(operation, &invocation.context)?;
 

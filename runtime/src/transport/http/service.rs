@@ -15,8 +15,8 @@ use super::respond::{self, Refusal, Response};
 use super::sessions::Sessions;
 use super::{guard, incoming};
 use crate::Server;
-use crate::server::Lifetime;
 use crate::server::message::quoted;
+use crate::server::{Lifetime, Serving};
 
 /// A server as a [`tower_service::Service`], to mount in a router behind its middleware.
 ///
@@ -34,6 +34,7 @@ pub(super) struct Endpoint {
     pub(super) sessions: Sessions,
     pub(super) legacy_sessions: Sessions,
     pub(super) lifetime: Arc<Lifetime>,
+    serving: parking_lot::Mutex<Option<Serving>>,
 }
 
 enum Route {
@@ -57,6 +58,7 @@ impl HttpService {
             sessions: Sessions::new(limits),
             legacy_sessions: Sessions::new(limits),
             lifetime: Arc::default(),
+            serving: Some(Serving::begin(server)).into(),
         }))
     }
 
@@ -70,6 +72,10 @@ impl HttpService {
             .await;
         self.0.sessions.close_all();
         self.0.legacy_sessions.close_all();
+        let serving = self.0.serving.lock().take();
+        if let Some(serving) = serving {
+            serving.finish().await;
+        }
     }
 
     pub(super) async fn respond<B: Body>(

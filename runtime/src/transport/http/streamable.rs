@@ -252,6 +252,13 @@ fn whole(outcome: Outcome, accept: Accept) -> Response {
         }
         Outcome::Reply(reply) => {
             let mut response = respond::json(reply.status, reply.body);
+            if let Some(wait) = reply.retry_after {
+                respond::set(
+                    &mut response,
+                    http::header::RETRY_AFTER,
+                    &(wait.as_secs() + 1).to_string(),
+                );
+            }
             if !reply.scopes.is_empty() {
                 let scopes = reply.scopes.join(" ").replace(['"', '\\'], "");
                 respond::set(
