@@ -32,6 +32,17 @@ async fn log_lines_on_stdout_are_skipped_and_not_answered() {
 }
 
 #[tokio::test]
+async fn half_a_surrogate_pair_does_not_lose_the_reply() {
+    let (mut peer, client) = Peer::connected(Client::builder(), V2025_11_25).await;
+    let (result, ()) = tokio::join!(client.call_tool("t", ()).text().into_future(), async {
+        let line = reply(&peer.expect("tools/call").await, &text("TEXT")).to_string();
+        peer.send(line.replace("TEXT", r"\ud83d\ude00 \\ud83d \ude00\ud83d"))
+            .await;
+    });
+    assert_eq!(result.unwrap(), "😀 \\ud83d \u{fffd}\u{fffd}");
+}
+
+#[tokio::test]
 async fn an_empty_cursor_fetches_the_next_page() {
     let (mut peer, client) = Peer::connected(Client::builder(), V2025_11_25).await;
     let (tools, second) = tokio::join!(client.list_tools(), async {

@@ -1,5 +1,5 @@
 use mcp_gen_runtime::Revision;
-use mcp_gen_runtime::client::{Client, Hub, HubConfig};
+use mcp_gen_runtime::client::{Client, Hub, HubConfig, Transport};
 use serde_json::{Value, json};
 
 use crate::mock_http::MockHttp;
@@ -65,6 +65,33 @@ async fn tools_follow_list_changes_and_disconnections() {
             .to_string()
             .contains("no connected server")
     );
+}
+
+#[tokio::test]
+async fn a_server_over_http_is_dropped_when_it_cannot_be_listened_to_again() {
+    let (server, hub) = (MockHttp::start().await, Hub::new());
+    let (connected, stream) = tokio::join!(hub.connect("a", Transport::http(&server.url)), async {
+        server
+            .expect("server/discover")
+            .await
+            .answer(discovered())
+            .await;
+        let listen = server.expect("subscriptions/listen").await;
+        let params =
+            json!({"_meta": {"io.modelcontextprotocol/subscriptionId": listen.body["id"]}});
+        let acknowledged = notification("notifications/subscriptions/acknowledged", &params);
+        let stream = listen.stream(&format!("data: {acknowledged}\n\n")).await;
+        server.expect("tools/list").await.answer(listing("t")).await;
+        stream
+    });
+    connected.unwrap();
+    let changed = hub.changed();
+    drop(stream);
+    for method in ["subscriptions/listen", "tools/list"] {
+        server.expect(method).await;
+    }
+    soon(changed).await;
+    assert_eq!(hub.servers(), [""; 0]);
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ mod names;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use tokio::sync::watch;
@@ -20,8 +20,10 @@ use super::{
     lock,
 };
 
-/// The pause before listening again to a server that ended a subscription.
-const RELISTEN_PAUSE: Duration = Duration::from_millis(500);
+/// The pause before listening again to a server that ended a subscription. It doubles while the
+/// server keeps doing that at once.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// Connections to several servers, whose tools it offers as `mcp_<server>_<tool>`.
 ///
@@ -226,16 +228,21 @@ async fn follow(
     client: Client,
     mut changes: Option<Subscription>,
 ) {
+    let mut pause = SHORTEST_PAUSE;
     let lost = loop {
+        let since = Instant::now();
         let Some(subscription) = &mut changes else {
             break client.closed().await;
         };
         let listed = match subscription.next().await {
             Some(_) => client.list_tools().await,
             None => {
+                if since.elapsed() > LONGEST_PAUSE {
+                    pause = SHORTEST_PAUSE;
+                }
                 let stop = &client.connection.router.stop;
-                stop.run_until_cancelled(tokio::time::sleep(RELISTEN_PAUSE))
-                    .await;
+                stop.run_until_cancelled(tokio::time::sleep(pause)).await;
+                pause = LONGEST_PAUSE.min(pause * 2);
                 listen_and_list(&client).await.map(|(renewed, tools)| {
                     changes = renewed;
                     tools

@@ -6,8 +6,8 @@ use std::time::Duration;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 
-use super::too_large;
 use super::web::broken;
+use super::{lenient, too_large};
 use crate::client::ClientError;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl SseEvent {
     pub(super) fn message(&self) -> Option<serde_json::Value> {
         let carries_message = self.name.is_empty() || self.name == "message";
         carries_message
-            .then(|| serde_json::from_str(&self.data).ok())
+            .then(|| lenient::parse(self.data.as_bytes()))
             .flatten()
     }
 }

@@ -1,6 +1,7 @@
 //! Carries text to the server, and hands what comes back to the router.
 
 mod event_stream;
+mod lenient;
 mod old_sse;
 mod pipe;
 mod process;

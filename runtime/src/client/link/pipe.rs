@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{Packet, Process, too_large};
+use super::{Packet, Process, lenient, too_large};
 use crate::client::ClientError;
 use crate::client::exchange::Event;
 use crate::client::router::{Key, Router};
@@ -135,12 +135,11 @@ impl Pipe {
                     )));
                 }
             }
-            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-            match serde_json::from_slice(text) {
-                Ok(message) => {
+            match lenient::parse(&line) {
+                Some(message) => {
                     self.router.deliver(message, None);
                 }
-                Err(_) => tracing::debug!("skipped a line from the server that is not JSON"),
+                None => tracing::debug!("skipped a line from the server that is not JSON"),
             }
         }
     }

@@ -14,9 +14,9 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Packet;
 use super::event_stream::{EventStream, Position};
 use super::web::{self, HeaderChanges, Web};
+use super::{Packet, lenient};
 use crate::client::exchange::Event;
 use crate::client::router::{Key, Router};
 use crate::client::transport::Address;
@@ -107,7 +107,8 @@ impl Streamable {
 
     /// Tells whether the reply came.
     async fn post(self: &Arc<Self>, packet: Packet, key: Key) -> Result<bool, ClientError> {
-        let mut headers = if packet.stateless {
+        let initializing = packet.method.as_deref() == Some("initialize");
+        let mut headers = if packet.stateless || (initializing && self.lost_session()) {
             packet.mirrored
         } else {
             self.session_headers()
@@ -131,7 +132,6 @@ impl Streamable {
             .await?;
 
         let status = response.status();
-        let initializing = packet.method.as_deref() == Some("initialize");
         if status.is_success() && initializing {
             if let Some(id) = response.headers().get(SESSION_ID) {
                 lock(&self.session).id = Some(id.clone());
@@ -161,8 +161,9 @@ impl Streamable {
 
         let (head, body) = response.into_parts();
         let body = web::read_body(body, self.router.max_message_size).await?;
-        let is_json_rpc = !expired || self.router.is_inspecting();
-        if is_json_rpc && serde_json::from_slice(&body).is_ok_and(deliver) {
+        // An expired session is mended by its status, whatever error comes with it.
+        let body_counts = !expired || self.router.is_inspecting();
+        if body_counts && lenient::parse(&body).is_some_and(deliver) {
             return Ok(true);
         }
         if status == StatusCode::ACCEPTED || (status.is_success() && body.trim_ascii().is_empty()) {
