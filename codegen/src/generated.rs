@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::{Changes, Design, Diagnostics, Error};
+use crate::plan::Plan;
+use crate::{Changes, Design, Diagnostics, Error, emit};
 
 /// Generates the files of `src/generated/`. The same design always gives the same bytes.
 ///
@@ -10,16 +11,7 @@ use crate::{Changes, Design, Diagnostics, Error};
 ///
 /// If the design asks for Rust names that cannot stand together.
 pub fn generate(design: &Design) -> Result<Generated, Diagnostics> {
-    let contents = format!("// {}\n", crate::folder::MARK);
-    Ok(Generated {
-        files: vec![File {
-            name: "mod.rs",
-            contents: contents.clone(),
-        }],
-        includable_entry: contents,
-        features: Vec::new(),
-        warnings: design.report(Vec::new()),
-    })
+    Plan::checked(design).map(|plan| emit::files(&plan))
 }
 
 /// The files of one design.
@@ -38,12 +30,13 @@ impl Generated {
         &self.files
     }
 
-    /// The features of `mcp-gen-runtime` that the code needs, sorted. Default ones are named too.
+    /// The features of `mcp-gen-runtime` that the code needs, sorted. Default ones are named too,
+    /// and `http` if the design has it.
     pub fn features(&self) -> &[&'static str] {
         &self.features
     }
 
-    /// What the author should know, such as a Rust name that had to change to be distinct.
+    /// What the author should know, such as that an embedded file is very large.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
     }

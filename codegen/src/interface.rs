@@ -1,6 +1,15 @@
 //! What generated code leaves for its user to write.
 
-use crate::{Design, Diagnostics};
+use quote::ToTokens;
+
+use crate::plan::Plan;
+use crate::{Design, Diagnostics, emit};
+
+/// What stubs may name without a path.
+const IMPORTED: &[&str] = &[
+    "Changes", "Completion", "Content", "Context", "Err", "Error", "Option", "PromptMessage", "PromptProvider",
+    "ResourcePage", "Result", "Service", "StreamSender", "String", "Vec", "types",
+];
 
 /// The methods to implement, and the arguments of the generated function `server`.
 ///
@@ -10,6 +19,8 @@ use crate::{Design, Diagnostics};
 pub struct Interface {
     stubs: Vec<Stub>,
     services: Vec<ServiceField>,
+    runtime_imports: String,
+    names_types: bool,
 }
 
 impl Interface {
@@ -18,11 +29,21 @@ impl Interface {
     /// # Errors
     ///
     /// As [`generate`](crate::generate).
-    pub fn new(_design: &Design) -> Result<Self, Diagnostics> {
-        Ok(Self {
-            stubs: Vec::new(),
-            services: Vec::new(),
-        })
+    pub fn new(design: &Design) -> Result<Self, Diagnostics> {
+        let plan = Plan::checked(design)?;
+        let methods = plan.traits().into_iter().flat_map(|owner| plan.methods_of(owner));
+        let stubs = methods.map(|method| Stub {
+            trait_name: method.role.owner().name(),
+            name: method.ident.to_string(),
+            key: method.key.clone(),
+            code: emit::stub(&plan, method),
+        });
+        let services = design.services.iter().map(|service| ServiceField {
+            name: service.ident.to_string(),
+            ty: emit::type_text(&plan.imports.expand(&service.ty.syntax).into_token_stream()),
+        });
+        let (runtime_imports, names_types) = emit::stub_imports(&plan);
+        Ok(Self { stubs: stubs.collect(), services: services.collect(), runtime_imports, names_types })
     }
 
     /// Every method of `Service`, then of `PromptProvider`.
@@ -37,8 +58,15 @@ impl Interface {
 
     /// The `use` lines that the stubs need, given the generated module's path, such as
     /// `crate::generated`. Empty if there are no stubs.
-    pub fn imports(&self, _module: &str) -> String {
-        String::new()
+    pub fn imports(&self, module: &str) -> String {
+        let mut names: Vec<_> = self.by_trait().map(|(name, _)| name).collect();
+        names.extend(self.names_types.then_some("types"));
+        names.sort_unstable();
+        match names.as_slice() {
+            [] => String::new(),
+            [name] => format!("{}\nuse {module}::{name};\n", self.runtime_imports),
+            names => format!("{}\nuse {module}::{{{}}};\n", self.runtime_imports, names.join(", ")),
+        }
     }
 
     /// An `impl` block of stubs for each trait, for the type with this name. Empty if there are no
@@ -46,13 +74,22 @@ impl Interface {
     ///
     /// The imports bring in `types`, the traits, and runtime names such as `Context` and `Error`,
     /// so the type needs another name; [`is_imported`](Self::is_imported) tells.
-    pub fn impls(&self, _self_type: &str) -> String {
-        String::new()
+    pub fn impls(&self, self_type: &str) -> String {
+        let blocks = self.by_trait().map(|(name, stubs)| {
+            let methods: Vec<_> = stubs.iter().map(|stub| stub.code.as_str()).collect();
+            format!("impl {name} for {self_type} {{\n{}}}\n", methods.join("\n"))
+        });
+        blocks.collect::<Vec<_>>().join("\n")
     }
 
     /// Whether the imports or the stubs may use this name for something else.
     pub fn is_imported(name: &str) -> bool {
-        name == "types"
+        IMPORTED.contains(&name)
+    }
+
+    fn by_trait(&self) -> impl Iterator<Item = (&'static str, &[Stub])> {
+        let groups = self.stubs.chunk_by(|one, other| one.trait_name == other.trait_name);
+        groups.filter_map(|stubs| Some((stubs.first()?.trait_name, stubs)))
     }
 }
 
@@ -76,6 +113,6 @@ pub struct Stub {
 pub struct ServiceField {
     /// The field's Rust name.
     pub name: String,
-    /// The service's type, as the design spells it.
+    /// The service's type, with the names that the design's `use` imports spelled out.
     pub ty: String,
 }

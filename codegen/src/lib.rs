@@ -9,10 +9,15 @@
 
 mod build;
 mod catalog;
+mod emit;
 mod error;
 mod folder;
 mod generated;
 mod interface;
+mod json;
+mod naming;
+mod plan;
+mod schema;
 
 pub use build::Build;
 pub use catalog::{Catalog, ToolSize};

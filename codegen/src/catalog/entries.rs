@@ -1,0 +1,110 @@
+//! The entries of each list, in their 2026-07-28 form.
+
+use mcp_gen_dsl::model::{
+    Content, Json, Model, Name, Output, Presence, Presentation, Prompt, Resource, ResourceOutput,
+    Spanned, Tool, UriPart,
+};
+
+use crate::json::Object;
+use crate::plan::{Plan, params_of};
+use crate::schema::{Schemas, argument_description};
+
+/// `tools`, `resources`, `resourceTemplates` and `prompts`.
+pub(super) fn lists<'d>(plan: &Plan<'d>, schemas: &Schemas<'_, 'd>) -> [(&'static str, Vec<Json>); 4] {
+    let model = plan.design;
+    let listed = model.resources.iter().filter_map(|one| Some(resource(one, "uri", &listed_uri(model, one)?)));
+    let templates = model.resources.iter().filter(|one| one.uri.is_template());
+    [
+        ("tools", model.tools.iter().map(|one| tool(schemas, one)).collect()),
+        ("resources", listed.collect()),
+        ("resourceTemplates", templates.map(|one| resource(one, "uriTemplate", &one.uri.source)).collect()),
+        ("prompts", model.prompts.iter().map(|one| prompt(model, one)).collect()),
+    ]
+}
+
+pub(super) fn server_info(model: &Model) -> Json {
+    let details = Object::default().with("version", model.version.as_str());
+    entry(&model.name, &model.presentation, details.with_some("websiteUrl", text(&model.website_url)))
+}
+
+fn tool<'d>(schemas: &Schemas<'_, 'd>, tool: &'d Tool) -> Json {
+    let output = match (&tool.output, &tool.stream) {
+        (Output::Value(ty), _) => Some(schemas.output(ty)),
+        (Output::None, Some(item)) => Some(schemas.items(item)),
+        _ => None,
+    };
+    let hints = Object::default()
+        .with_some("readOnlyHint", tool.hints.read_only)
+        .with_some("destructiveHint", tool.hints.destructive)
+        .with_some("idempotentHint", tool.hints.idempotent)
+        .with_some("openWorldHint", tool.hints.open_world);
+    let details = Object::default()
+        .with("inputSchema", schemas.input(tool.input.as_ref()))
+        .with_some("outputSchema", output)
+        .with_some("annotations", Some(hints).filter(|hints| !hints.is_empty()));
+    entry(&tool.name, &tool.presentation, details)
+}
+
+fn resource(resource: &Resource, key: &str, uri: &str) -> Json {
+    let details = Object::default().with(key, uri).with("mimeType", mime_type(resource));
+    entry(&resource.name, &resource.presentation, details)
+}
+
+pub(crate) fn mime_type(resource: &Resource) -> &str {
+    const TEXT: &str = "text/plain";
+    const BYTES: &str = "application/octet-stream";
+    resource.mime_type.as_deref().unwrap_or(match &resource.content {
+        Content::Text(_) => TEXT,
+        Content::File(file) => file.text().map_or(BYTES, |_| TEXT),
+        Content::Dynamic(dynamic) => match dynamic.output {
+            ResourceOutput::Text => TEXT,
+            ResourceOutput::Bytes => BYTES,
+            ResourceOutput::Json(_) => "application/json",
+        },
+    })
+}
+
+/// The URI that is left when every variable is absent, if they all may be.
+fn listed_uri(model: &Model, resource: &Resource) -> Option<String> {
+    let mut fields = params_of(resource).into_iter().flat_map(|ty| model.fields(ty));
+    let is_bare = resource.uri.variables().all(|(operator, _)| operator.is_query())
+        && fields.all(|field| field.presence != Presence::Required);
+    let literals = resource.uri.parts.iter().filter_map(|part| match part {
+        UriPart::Literal(text) => Some(text.as_str()),
+        UriPart::Expression(..) => None,
+    });
+    is_bare.then(|| literals.collect())
+}
+
+fn prompt(model: &Model, prompt: &Prompt) -> Json {
+    let fields = prompt.arguments.iter().flat_map(|ty| model.fields(ty));
+    let arguments = fields.map(|field| {
+        let argument = Object::default()
+            .with("name", field.name.as_str())
+            .with_some("title", model.layers(&field.ty).find_map(|layer| text(&layer.annotations.title)))
+            .with_some("description", argument_description(model, &field.ty))
+            .with("required", field.presence == Presence::Required);
+        argument.into()
+    });
+    let details = Object::default().with_some("arguments", array(arguments.collect()));
+    entry(&prompt.name, &prompt.presentation, details)
+}
+
+fn entry(name: &Name, presentation: &Presentation, details: Object) -> Json {
+    let entry = Object::default()
+        .with("name", name.as_str())
+        .with_some("title", text(&presentation.title))
+        .with_some("description", text(&presentation.description))
+        .merged(details)
+        .with_some("icons", array(presentation.icons.clone()))
+        .with_some("_meta", presentation.meta.clone());
+    entry.into()
+}
+
+pub(super) fn text(text: &Option<Spanned<String>>) -> Option<&str> {
+    text.as_ref().map(|text| text.as_str())
+}
+
+pub(super) fn array(items: Vec<Json>) -> Option<Json> {
+    (!items.is_empty()).then_some(Json::Array(items))
+}

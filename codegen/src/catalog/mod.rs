@@ -1,0 +1,108 @@
+//! What a server lists.
+
+mod entries;
+
+use mcp_gen_dsl::diagnostic::Diagnostic;
+use mcp_gen_dsl::model::{Json, Kind};
+
+pub(crate) use entries::mime_type;
+
+use crate::json::{Object, pretty};
+use crate::plan::Plan;
+use crate::schema::Schemas;
+use crate::{Design, Diagnostics};
+
+/// The tools, resources, resource templates and prompts of a design, as its server lists them.
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    lists: Json,
+    sizes: Vec<ToolSize>,
+    warnings: Diagnostics,
+}
+
+impl Catalog {
+    /// Works out the catalog of a design.
+    pub fn new(design: &Design) -> Self {
+        let plan = Plan::new(design);
+        let lists = entries::lists(&plan, &Schemas::new(&plan));
+        let [(_, tools), ..] = &lists;
+        Self {
+            sizes: tools.iter().map(ToolSize::of).collect(),
+            lists: Json::Object(lists.map(|(key, list)| (key.to_owned(), Json::Array(list))).into()),
+            warnings: design.report(missing_schemas(&plan)),
+        }
+    }
+
+    /// `{tools, resources, resourceTemplates, prompts}` as indented JSON, with no last newline.
+    pub fn to_json(&self) -> String {
+        pretty(&self.lists)
+    }
+
+    /// The same as a tree that keeps the order of keys and the digits of numbers.
+    #[doc(hidden)]
+    pub fn lists(&self) -> &Json {
+        &self.lists
+    }
+
+    /// How much each tool adds to a model's context, in the design's order.
+    pub fn tool_sizes(&self) -> &[ToolSize] {
+        &self.sizes
+    }
+
+    /// Names each `rust:` type whose schema is missing here, because only the server knows it.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+}
+
+/// The size of one tool's listing, in bytes of compact JSON.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolSize {
+    /// The tool's name.
+    pub name: String,
+    /// Its whole entry in `tools/list`.
+    pub total: usize,
+    /// Its `inputSchema`.
+    pub input_schema: usize,
+    /// Its `outputSchema`, or 0.
+    pub output_schema: usize,
+}
+
+impl ToolSize {
+    fn of(tool: &Json) -> Self {
+        let size = |json: &Json| json.to_string().len();
+        Self {
+            name: tool.get("name").and_then(Json::as_str).unwrap_or_default().to_owned(),
+            total: size(tool),
+            input_schema: tool.get("inputSchema").map_or(0, size),
+            output_schema: tool.get("outputSchema").map_or(0, size),
+        }
+    }
+}
+
+/// The text of `catalog.json`.
+pub(crate) fn file(plan: &Plan<'_>, header: &str) -> String {
+    let (model, schemas) = (plan.design, Schemas::new(plan));
+    let mut catalog = Object::default()
+        .with("$comment", header)
+        .with("serverInfo", entries::server_info(model))
+        .with_some("instructions", entries::text(&model.instructions));
+    for (key, list) in entries::lists(plan, &schemas) {
+        catalog = catalog.with_some(key, entries::array(list));
+    }
+    let forms = model.types.iter().filter(|named| named.form);
+    let forms: Vec<_> = forms.map(|named| (named.name.value.clone(), schemas.form(&named.ty))).collect();
+    let catalog = catalog.with_some("forms", (!forms.is_empty()).then_some(Json::Object(forms)));
+    pretty(&catalog.into()) + "\n"
+}
+
+fn missing_schemas(plan: &Plan<'_>) -> Vec<Diagnostic> {
+    let opaque = plan.definitions.iter().filter(|definition| matches!(definition.ty.kind, Kind::Opaque));
+    let reports = opaque.filter_map(|definition| definition.ty.rust.as_ref()).map(|rust| {
+        Diagnostic::warning("schema-from-rust", format!("the schema of `{}` is not known until the server is built", rust.source))
+            .at(rust.span, "shown as `x-rust-type`")
+            .help("run the server with `--catalog` to see the whole catalog")
+    });
+    reports.collect()
+}

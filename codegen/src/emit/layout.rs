@@ -1,0 +1,50 @@
+//! Lets a long last argument begin on the line of its call, as rustfmt does.
+//!
+//! `prettyplease` gives such an argument lines of its own, which doubles the depth of a table.
+
+const STEP: usize = 4;
+const WIDTH: usize = 100;
+
+pub(super) fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// Rewrites `f(⏎ a,⏎ &[⏎ …⏎ ],⏎)` as `f(a, &[⏎ …⏎])`.
+pub(super) fn hug_last_arguments(printed: &str) -> String {
+    let mut done: Vec<String> = Vec::new();
+    for line in printed.lines() {
+        let is_hugged = line.trim_start().starts_with(')') && hug(&mut done, line).is_some();
+        if !is_hugged {
+            done.push(line.to_owned());
+        }
+    }
+    done.iter().flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Changes the end of `done`, and takes in `closing`, if they make a call of that form.
+fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
+    let depth = indent(closing);
+    let start = done.iter().rposition(|line| indent(line) <= depth)?;
+    let (opening, arguments) = done.get(start..)?.split_first()?;
+    let (last, arguments) = arguments.split_last()?;
+    let leading = arguments.iter().take_while(|line| line.ends_with(',')).count();
+    let (head, body) = arguments.split_at_checked(leading + 1)?;
+
+    let is_inner = |line: &String| indent(line) > depth + STEP;
+    let ending = last.trim_start().strip_suffix(',')?;
+    let is_table = head.last()?.ends_with("&[") && ending.starts_with(']');
+    if !(opening.ends_with('(') && is_table && body.iter().all(is_inner)) || head.iter().any(is_inner) {
+        return None;
+    }
+    let head: Vec<_> = head.iter().map(|line| line.trim_start()).collect();
+    let first = format!("{opening}{}", head.join(" "));
+    if first.len() > WIDTH {
+        return None;
+    }
+    let mut lines = vec![first];
+    lines.extend(body.iter().map(|line| line.get(STEP..).unwrap_or(line).to_owned()));
+    lines.push(format!("{}{ending}{}", " ".repeat(depth), closing.trim_start()));
+    done.truncate(start);
+    done.append(&mut lines);
+    Some(())
+}

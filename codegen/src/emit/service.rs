@@ -1,0 +1,132 @@
+//! `service.rs`: what the user supplies. Also the stubs that implement it.
+
+use mcp_gen_dsl::model::Spanned;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::docs::doc;
+use super::lints::Allowances;
+use super::module::{Module, RUNTIME, Site, tokens_of};
+use super::signature::Signature;
+use super::{print, user_code};
+use crate::plan::{Method, Plan, Role, Trait};
+
+pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
+    let mut module = Module::new(plan, "service.rs", "What the program supplies to the server.");
+    if !plan.design.services.is_empty() {
+        module.push(user_code::glob_imports(&module));
+        module.push(services(&module));
+    }
+    for owner in plan.traits() {
+        module.push(definition(&module, owner));
+    }
+    module
+}
+
+fn services(module: &Module<'_, '_>) -> TokenStream {
+    let plan = module.plan;
+    let fields = plan.design.services.iter().map(|service| {
+        let (ident, ty) = (&service.ident, plan.imports.expand(&service.ty.syntax));
+        let doc = doc(&format!("The service `{}`.", service.name));
+        let ty = module.generic("std::sync::Arc", &quote!(#ty));
+        let name = crate::naming::bare(ident);
+        let is_used = plan.methods.iter().any(|method| method.mentions.contains(&name));
+        let allowances = Allowances::default().unused(!is_used).nested_types(&ty, 3);
+        let origin = print::origin(plan.design, service.ty.span, &format!("services.{}", service.name));
+        quote!(#doc #allowances #origin pub #ident: #ty,)
+    });
+    let allowances = Allowances::default().field_names(plan.design.services.iter().map(|one| &one.ident));
+    quote! {
+        /// The existing objects that the design's calls use.
+        #[derive(Clone)]
+        #allowances
+        pub struct Services { #(#fields)* }
+    }
+}
+
+fn definition(module: &Module<'_, '_>, owner: Trait) -> TokenStream {
+    let name = tokens_of(owner.name());
+    let doc = doc(match owner {
+        Trait::Service => "The operations that have no `call`. Implement each method as an `async fn`.",
+        Trait::PromptProvider => "The dynamic prompts. Implement each method as an `async fn`.",
+    });
+    let methods = module.plan.methods_of(owner).map(|method| declaration(module, method));
+    quote! {
+        #doc
+        pub trait #name: Send + Sync + 'static { #(#methods)* }
+    }
+}
+
+fn declaration(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
+    let (blank, doc, ident) = (print::blank(), doc(&description(method.role)), &method.ident);
+    let signature = Signature::new(module, method.role);
+    let (parameters, future) = (parameters(module, &signature, ""), module.future(&signature.output_type()));
+    let allowances = Allowances::default().method_name(ident).nested_types(&quote!(#parameters #future), 4);
+    quote!(#blank #doc #allowances fn #ident(#parameters) -> #future;)
+}
+
+fn parameters(module: &Module<'_, '_>, signature: &Signature, prefix: &str) -> TokenStream {
+    let (ctx, context) = (format_ident!("{prefix}ctx"), module.runtime("Context"));
+    let names = signature.parameters().map(|parameter| format_ident!("{prefix}{}", parameter.name));
+    let types = signature.parameters().map(|parameter| &parameter.ty);
+    quote!(&self, #ctx: &#context #(, #names: #types)*)
+}
+
+fn description(role: Role<'_>) -> String {
+    let name = role.operation();
+    let (written, duty): (Option<&Spanned<String>>, _) = match role {
+        Role::Tool(tool) => (tool.presentation.description.as_ref(), format!("Runs the tool `{name}`.")),
+        Role::Read(resource, _) => (resource.presentation.description.as_ref(), format!("Reads `{}`.", resource.uri.source)),
+        Role::List(resource) => (None, format!("Lists one page of the instances of `{}`.", resource.uri.source)),
+        Role::Watch(resource, subscription) => (
+            subscription.description.as_ref(),
+            format!("Runs while a URI of `{}` has subscribers, and reports its changes.", resource.uri.source),
+        ),
+        Role::CompleteVariable(_, field) | Role::CompleteArgument(_, field) => {
+            (None, format!("Offers completions for `{}` in `{name}`.", field.name))
+        }
+        Role::Prompt(prompt) => {
+            let declining = if prompt.messages.is_empty() { "" } else { " `None` lets the design's messages answer." };
+            (prompt.presentation.description.as_ref(), format!("Makes the prompt `{name}`.{declining}"))
+        }
+        Role::Incoming(notification) => (notification.description.as_ref(), format!("Receives `{}`.", notification.method)),
+    };
+    format!("{}\n\n{duty}", written.map_or("", |text| text.trim()))
+}
+
+/// An implementation of one method that fails with an internal error, indented for its `impl`.
+pub(crate) fn stub(plan: &Plan<'_>, method: &Method<'_>) -> String {
+    let function = stub_function(&stub_module(plan), method);
+    let block = print::items(quote!(impl T { #function }));
+    let inside = block.lines().filter(|line| line.starts_with(' '));
+    inside.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The `use` line for the runtime's names in all stubs, and whether they name `types`.
+pub(crate) fn stub_imports(plan: &Plan<'_>) -> (String, bool) {
+    let module = stub_module(plan);
+    let mut names = std::collections::BTreeSet::new();
+    for method in plan.methods.iter().filter(|method| method.call.is_none()) {
+        let signature = Signature::new(&module, method.role);
+        let (parameters, result) = (parameters(&module, &signature, "_"), module.result(&signature.output_type()));
+        crate::plan::mentioned_names(quote!(#parameters #result), &mut names);
+    }
+    (module.imports_from(RUNTIME).unwrap_or_default(), names.contains("types"))
+}
+
+fn stub_module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
+    let mut module = Module::new(plan, "", "");
+    module.site = Site::Stub;
+    module
+}
+
+fn stub_function(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
+    let signature = Signature::new(module, method.role);
+    let (parameters, result) = (parameters(module, &signature, "_"), module.result(&signature.output_type()));
+    let (ident, message) = (&method.ident, format!("{} is not written yet", method.key));
+    quote! {
+        async fn #ident(#parameters) -> #result {
+            Err(#message.into())
+        }
+    }
+}

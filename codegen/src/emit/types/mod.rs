@@ -1,0 +1,116 @@
+//! `types.rs`: the design's structs, enums and aliases.
+
+mod enums;
+mod existing;
+mod record;
+mod serde;
+mod structural;
+mod unions;
+
+use std::collections::HashMap;
+
+use mcp_gen_dsl::model::{Presence, Resource};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub(super) use self::record::{fields, is_hidden, lacks_docs};
+pub(super) use self::serde::Serde;
+use super::docs::{self, doc};
+use super::lints::Allowances;
+use super::module::{Module, Site};
+use super::{print, user_code};
+use crate::naming::bare;
+use crate::plan::{Address, Body, Definition, Flow, Plan, Record, params_of};
+
+pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
+    let mut module = Module::new(plan, "types.rs", "The design's types.");
+    module.site = Site::Types;
+    module.yield_names(plan.definitions.iter().map(|definition| bare(&definition.ident)));
+    if plan.definitions.iter().any(|definition| plan.holds_existing(definition.ty)) {
+        module.push(user_code::glob_imports(&module));
+    }
+    let resources = resources_by_params(plan);
+    for definition in &plan.definitions {
+        let mut items = match &definition.body {
+            Body::Alias => vec![alias(&module, definition)],
+            Body::Struct(record) => vec![structure(&module, definition, record)],
+            Body::Enum(members) => enums::items(&module, definition, members),
+            Body::Union(tag, variants) => unions::items(&module, definition, *tag, variants),
+        };
+        if let (Body::Struct(_), Some([resource])) = (&definition.body, resources.get(&(definition.ty as Address)).map(Vec::as_slice)) {
+            items.push(uri(&module, definition, resource));
+        }
+        items.extend(definition.form.map(|name| form(&module, definition, name)));
+        items.extend(structural::impls(&module, definition));
+        items.push(existing::assertions(&module, definition));
+        items.into_iter().for_each(|item| module.push(item));
+    }
+    module
+}
+
+/// The doc comment and the allowances that every definition starts from.
+fn preface(module: &Module<'_, '_>, definition: &Definition<'_>) -> (TokenStream, Allowances) {
+    let (plan, ty) = (module.plan, definition.ty);
+    let is_described = [&ty.annotations.description, &ty.annotations.title].into_iter().flatten().any(|text| !text.trim().is_empty());
+    let summary = if is_described { "" } else { &definition.summary };
+    // Serde's derives use every field and variant, if a type has both and something carries it.
+    let may_be_unused = !plan.is_carried(ty) || plan.holds_existing(ty);
+    let allowances = Allowances::default().unused(may_be_unused).type_names([&definition.ident]);
+    (doc(&format!("{summary}\n\n{}", docs::of_type(ty))), allowances)
+}
+
+/// Both ways, unless that would ask more of a `rust:` type than the operations do.
+fn serde_of(plan: &Plan<'_>, definition: &Definition<'_>) -> Serde {
+    Serde::new(if plan.holds_existing(definition.ty) { plan.flow(definition.ty) } else { Flow::BOTH })
+}
+
+fn alias(module: &Module<'_, '_>, definition: &Definition<'_>) -> TokenStream {
+    let (ident, ty) = (&definition.ident, module.underlying_type(definition.ty));
+    let (doc, allowances) = preface(module, definition);
+    let origin = existing::origin(module, definition.ty, &definition.key);
+    quote!(#doc #allowances #origin pub type #ident = #ty;)
+}
+
+fn structure(module: &Module<'_, '_>, definition: &Definition<'_>, record: &Record<'_>) -> TokenStream {
+    let serde = serde_of(module.plan, definition);
+    let fields = fields(module, record, serde, Some(&quote!(pub)));
+    let has_default = record.members.iter().all(|member| member.field.presence == Presence::Optional);
+    let attributes = serde.attributes(module, structural::derives(module, definition, has_default), TokenStream::new());
+    let (ident, (doc, allowances)) = (&definition.ident, preface(module, definition));
+    let allowances = allowances.undocumented(lacks_docs(record)).field_names(record.idents()).nested_types(&fields, 3);
+    quote!(#doc #attributes #allowances pub struct #ident #fields)
+}
+
+fn resources_by_params<'d>(plan: &Plan<'d>) -> HashMap<Address, Vec<&'d Resource>> {
+    let mut resources: HashMap<_, Vec<_>> = HashMap::new();
+    for resource in &plan.design.resources {
+        if let Some(base) = params_of(resource).and_then(|params| plan.design.layers(params).last()) {
+            resources.entry(base as Address).or_default().push(resource);
+        }
+    }
+    resources
+}
+
+fn uri(module: &Module<'_, '_>, definition: &Definition<'_>, resource: &Resource) -> TokenStream {
+    let (ident, template) = (&definition.ident, &resource.uri.source);
+    let (doc, unused) = (doc(&format!("Fills in `{template}`.")), Allowances::default().unused(true));
+    let (string, expand) = (module.string(), module.private("expand"));
+    quote! {
+        impl #ident {
+            #doc #unused
+            pub fn uri(&self) -> #string { #expand(#template, self) }
+        }
+    }
+}
+
+fn form(module: &Module<'_, '_>, definition: &Definition<'_>, name: &str) -> TokenStream {
+    let (ident, table, blank) = (&definition.ident, module.shape_of(definition.ty), print::blank());
+    let (form, shape) = (module.runtime("Form"), module.private("Shape"));
+    quote! {
+        impl #form for #ident {
+            const NAME: &'static str = #name;
+            #blank
+            fn shape() -> &'static #shape { #table }
+        }
+    }
+}

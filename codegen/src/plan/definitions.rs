@@ -1,0 +1,183 @@
+//! Finds the structs, enums and aliases that a design needs, and names them.
+
+use mcp_gen_dsl::model::{EnumMember, Field, Kind, Model, TaggedUnion, Type};
+use proc_macro2::Ident;
+
+use super::members::{self, Record, given_name};
+use super::Slot;
+use crate::naming::{Case, Wish, bare, ident, settle};
+
+/// One item of `types.rs`.
+pub(crate) struct Definition<'d> {
+    pub(crate) ident: Ident,
+    pub(crate) ty: &'d Type,
+    /// Its place in the design, such as `types.Ticket`.
+    pub(crate) key: String,
+    /// Its documentation, if the design gives none.
+    pub(crate) summary: String,
+    /// The name of its elicitation form.
+    pub(crate) form: Option<&'d str>,
+    pub(crate) body: Body<'d>,
+}
+
+pub(crate) enum Body<'d> {
+    Alias,
+    Struct(Record<'d>),
+    Enum(Vec<(Ident, &'d EnumMember)>),
+    /// Tagged by this key, or untagged.
+    Union(Option<&'d str>, Vec<Variant<'d>>),
+}
+
+pub(crate) struct Variant<'d> {
+    pub(crate) ident: Ident,
+    /// The value of the tag, if there is one.
+    pub(crate) name: Option<&'d str>,
+    pub(crate) ty: &'d Type,
+    pub(crate) key: String,
+    pub(crate) payload: Payload<'d>,
+}
+
+pub(crate) enum Payload<'d> {
+    Fields(Record<'d>),
+    /// One unnamed field of the variant's type.
+    Value,
+}
+
+/// Where a type is written.
+struct Place {
+    wish: Wish,
+    key: String,
+    summary: Option<String>,
+}
+
+impl Place {
+    fn unnamed(words: String, key: String) -> Self {
+        Self { wish: Wish::derived(words, &key), key, summary: None }
+    }
+}
+
+struct Collector<'d> {
+    model: &'d Model,
+    definitions: Vec<Definition<'d>>,
+    wishes: Vec<Wish>,
+}
+
+/// Gives every definition, and the fields of each of the design's errors.
+pub(super) fn collect<'d>(model: &'d Model, slots: &[Slot<'d>]) -> (Vec<Definition<'d>>, Vec<Record<'d>>) {
+    let mut collector = Collector { model, definitions: Vec::new(), wishes: Vec::new() };
+    for named in &model.types {
+        let place = Place {
+            wish: Wish::written(&named.name).or_given(given_name(&named.ty)),
+            key: format!("types.{}", named.name),
+            summary: Some(format!("The type `{}`.", named.name)),
+        };
+        collector.define(&named.ty, place, named.form.then_some(&named.name));
+    }
+    let errors = model.errors.iter().map(|error| {
+        collector.record(&error.fields, false, &error.name, &format!("errors.{}.fields", error.name))
+    });
+    let records = errors.collect();
+    for slot in slots.iter().filter(|slot| slot.is_decoded) {
+        let place = Place::unnamed(slot.words.clone(), slot.key.clone());
+        collector.visit(slot.ty, Place { summary: Some(slot.summary.clone()), ..place });
+    }
+
+    let Collector { mut definitions, wishes, .. } = collector;
+    for (definition, ident) in definitions.iter_mut().zip(settle(Case::Camel, &wishes, &[])) {
+        definition.ident = ident;
+    }
+    (definitions, records)
+}
+
+impl<'d> Collector<'d> {
+    /// Defines what the unnamed type at this place needs.
+    fn visit(&mut self, ty: &'d Type, place: Place) {
+        match &ty.kind {
+            // Its alias lets the checks name it from another module.
+            Kind::Opaque => self.define(ty, place, None),
+            _ if ty.rust.is_some() => {}
+            Kind::Struct(_) | Kind::Enum(_) | Kind::Tagged(_) | Kind::Untagged(_) => {
+                self.define(ty, place, None);
+            }
+            _ => self.visit_contents(ty, &place.wish.stem(), &place.key),
+        }
+    }
+
+    fn visit_contents(&mut self, ty: &'d Type, stem: &str, key: &str) {
+        let (inner, word, keyword) = match &ty.kind {
+            Kind::Array(items) => (items, "item", "items"),
+            Kind::Map(values) => (values, "value", "values"),
+            _ => return,
+        };
+        let mut place = Place::unnamed(format!("{stem} {word}"), format!("{key}.{keyword}"));
+        place.wish = place.wish.or_given(given_name(inner));
+        self.visit(inner, place);
+    }
+
+    fn define(&mut self, ty: &'d Type, Place { wish, key, summary }: Place, form: Option<&'d str>) {
+        let (stem, index) = (wish.stem(), self.definitions.len());
+        self.wishes.push(wish);
+        // It takes its place before the types inside it do; its name is settled last.
+        self.definitions.push(Definition {
+            ident: ident("Unsettled"),
+            ty,
+            summary: summary.unwrap_or_else(|| format!("The type of `{key}`.")),
+            key: key.clone(),
+            form,
+            body: Body::Alias,
+        });
+        let body = self.body(ty, &stem, &key);
+        if let Some(definition) = self.definitions.get_mut(index) {
+            definition.body = body;
+        }
+    }
+
+    fn body(&mut self, ty: &'d Type, stem: &str, key: &str) -> Body<'d> {
+        match &ty.kind {
+            _ if ty.rust.is_some() => Body::Alias,
+            Kind::Struct(body) => Body::Struct(self.record(&body.fields, body.open, stem, key)),
+            Kind::Enum(body) => Body::Enum(members::of_enum(body).into_iter().zip(&body.members).collect()),
+            Kind::Tagged(union) => Body::Union(Some(&union.tag), self.variants(union, stem, key)),
+            Kind::Untagged(choices) => Body::Union(None, self.choices(choices, stem, key)),
+            _ => {
+                self.visit_contents(ty, stem, key);
+                Body::Alias
+            }
+        }
+    }
+
+    fn record(&mut self, fields: &'d [Field], is_open: bool, stem: &str, key: &str) -> Record<'d> {
+        let record = Record::new(fields, is_open, key);
+        for member in &record.members {
+            let words = format!("{stem} {}", bare(&member.ident));
+            self.visit(&member.field.ty, Place::unnamed(words, member.key.clone()));
+        }
+        record
+    }
+
+    fn variants(&mut self, union: &'d TaggedUnion, stem: &str, key: &str) -> Vec<Variant<'d>> {
+        let named = members::of_tagged(union).into_iter().zip(&union.variants);
+        let variants = named.map(|(ident, variant)| {
+            let key = format!("{key}.oneOf.{}", variant.name);
+            let payload = match &variant.ty.kind {
+                Kind::Struct(body) => {
+                    let stem = format!("{stem} {}", bare(&ident));
+                    Payload::Fields(self.record(&body.fields, body.open, &stem, &key))
+                }
+                _ => Payload::Value,
+            };
+            Variant { ident, name: Some(&variant.name), ty: &variant.ty, key, payload }
+        });
+        variants.collect()
+    }
+
+    fn choices(&mut self, choices: &'d [Type], stem: &str, key: &str) -> Vec<Variant<'d>> {
+        let named = members::of_untagged(self.model, choices).into_iter().zip(choices);
+        let variants = named.enumerate().map(|(index, (ident, ty))| {
+            let key = format!("{key}.oneOf.{index}");
+            self.visit(ty, Place::unnamed(format!("{stem} {}", bare(&ident)), key.clone()));
+            Variant { ident, name: None, ty, key, payload: Payload::Value }
+        });
+        variants.collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! What follows from how types refer to each other. Nothing here recurses through a name, so a
+//! long chain of types cannot exhaust the stack.
+
+use std::collections::{HashMap, HashSet};
+
+use mcp_gen_dsl::model::{Kind, Model, Type, TypeId};
+
+use super::{Address, Flow, Slot};
+
+/// The references that need a `Box`: those through which a value directly contains its own type.
+pub(super) fn boxed(model: &Model) -> HashSet<Address> {
+    let mut contained = vec![Vec::new(); model.types.len()];
+    let mut containers = vec![Vec::new(); model.types.len()];
+    for (owner, named) in model.types.iter().enumerate().filter(|(_, named)| named.recursive) {
+        for (place, TypeId(target)) in direct_references(&named.ty) {
+            contained[owner].push((place, target));
+            containers[target].push(owner);
+        }
+    }
+    let mut boxed = HashSet::new();
+    for (owner, named) in model.types.iter().enumerate() {
+        // An alias stays a plain name; the field that uses it holds the `Box`.
+        if contained[owner].is_empty() || matches!(named.ty.kind, Kind::Named(_)) {
+            continue;
+        }
+        let mut around = HashSet::from([owner]);
+        let mut pending = vec![owner];
+        while let Some(inner) = pending.pop() {
+            pending.extend(containers[inner].iter().filter(|&&outer| around.insert(outer)));
+        }
+        let cyclic = contained[owner].iter().filter(|(_, target)| around.contains(target));
+        boxed.extend(cyclic.map(|(place, _)| *place));
+    }
+    boxed
+}
+
+/// The named types that `ty` holds with no collection between.
+fn direct_references(ty: &Type) -> Vec<(Address, TypeId)> {
+    match &ty.kind {
+        _ if ty.rust.is_some() => Vec::new(),
+        Kind::Named(id) => vec![(ty, *id)],
+        Kind::Array(_) | Kind::Map(_) => Vec::new(),
+        _ => ty.children().into_iter().flat_map(direct_references).collect(),
+    }
+}
+
+/// Which ways the Rust value at each place is carried. An unused place has no entry.
+pub(super) fn flows(model: &Model, slots: &[Slot<'_>]) -> HashMap<Address, Flow> {
+    let decoded = slots.iter().filter(|slot| slot.is_decoded);
+    let mut pending: Vec<_> = decoded.map(|slot| (slot.ty, slot.flow)).collect();
+    let error_fields = model.errors.iter().flat_map(|error| &error.fields);
+    pending.extend(error_fields.map(|field| (&field.ty, Flow::WRITTEN)));
+    let forms = model.types.iter().filter(|named| named.form);
+    pending.extend(forms.map(|named| (&named.ty, Flow::READ)));
+
+    let mut flows: HashMap<Address, Flow> = HashMap::new();
+    while let Some((ty, flow)) = pending.pop() {
+        let known = flows.entry(ty).or_default();
+        if known.and(flow) == *known {
+            continue;
+        }
+        *known = known.and(flow);
+        match &ty.kind {
+            _ if ty.rust.is_some() => {}
+            Kind::Named(id) => pending.push((&model.named(*id).ty, flow)),
+            _ => pending.extend(ty.children().into_iter().map(|child| (child, flow))),
+        }
+    }
+    flows
+}
+
+/// For each named type, whether a `rust:` type is anywhere inside it.
+pub(super) fn holds_existing(model: &Model) -> Vec<bool> {
+    let mut order: Vec<_> = model.types.iter().enumerate().collect();
+    order.sort_by_key(|(_, named)| named.component);
+    let mut holds = vec![false; model.types.len()];
+    for component in order.chunk_by(|(_, one), (_, other)| one.component == other.component) {
+        let found = component.iter().any(|(_, named)| touches(&named.ty, &holds));
+        component.iter().for_each(|(index, _)| holds[*index] = found);
+    }
+    holds
+}
+
+pub(super) fn touches(ty: &Type, holds_existing: &[bool]) -> bool {
+    match &ty.kind {
+        _ if ty.rust.is_some() => true,
+        Kind::Named(TypeId(index)) => holds_existing.get(*index) == Some(&true),
+        _ => ty.children().into_iter().any(|child| touches(child, holds_existing)),
+    }
+}
+
+/// These places, and every one that describes a part of their values.
+pub(super) fn reachable<'a>(model: &'a Model, roots: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
+    search(model, roots, |_| true)
+}
+
+/// Like [`reachable`], but not inside a `rust:` type.
+pub(super) fn held<'a>(model: &'a Model, roots: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
+    search(model, roots, |ty| ty.rust.is_none())
+}
+
+fn search<'a>(model: &'a Model, roots: impl IntoIterator<Item = &'a Type>, enters: fn(&Type) -> bool) -> Vec<&'a Type> {
+    let mut pending: Vec<_> = roots.into_iter().collect();
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    while let Some(ty) = pending.pop() {
+        if !seen.insert(ty as Address) {
+            continue;
+        }
+        found.push(ty);
+        match &ty.kind {
+            _ if !enters(ty) => {}
+            Kind::Named(id) => pending.push(&model.named(*id).ty),
+            _ => pending.extend(ty.children()),
+        }
+    }
+    found
+}

@@ -1,0 +1,109 @@
+//! The names that a design's own Rust brings in, and mentions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mcp_gen_dsl::model::Model;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use syn::UseTree;
+use syn::visit_mut::{self, VisitMut};
+
+use crate::naming::bare;
+
+/// The design's `use` entries, taken apart.
+#[derive(Default)]
+pub(crate) struct Imports {
+    /// From each imported name to its path.
+    pub(crate) names: BTreeMap<String, Vec<Ident>>,
+    /// The paths whose every item is imported.
+    pub(crate) globs: Vec<Vec<Ident>>,
+}
+
+impl Imports {
+    pub(super) fn new(model: &Model) -> Self {
+        let mut imports = Self::default();
+        model.uses.iter().for_each(|tree| imports.add(Vec::new(), &tree.syntax));
+        imports
+    }
+
+    /// The type with imported names spelled out, so that it means the same in every module.
+    pub(crate) fn expand(&self, ty: &syn::Type) -> syn::Type {
+        let mut ty = ty.clone();
+        Expander(self).visit_type_mut(&mut ty);
+        ty
+    }
+
+    fn add(&mut self, mut path: Vec<Ident>, tree: &UseTree) {
+        let (last, alias) = match tree {
+            UseTree::Path(step) => {
+                path.push(step.ident.clone());
+                return self.add(path, &step.tree);
+            }
+            UseTree::Group(group) => {
+                return group.items.iter().for_each(|tree| self.add(path.clone(), tree));
+            }
+            UseTree::Glob(_) => return self.globs.push(path),
+            UseTree::Name(name) => (&name.ident, None),
+            UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
+        };
+        path.extend((last != "self").then(|| last.clone()));
+        if let Some(name) = alias.or(path.last()) {
+            self.names.insert(bare(name), path);
+        }
+    }
+}
+
+struct Expander<'a>(&'a Imports);
+
+impl VisitMut for Expander<'_> {
+    fn visit_type_path_mut(&mut self, ty: &mut syn::TypePath) {
+        visit_mut::visit_type_path_mut(self, ty);
+        if ty.qself.is_none() {
+            self.expand(&mut ty.path);
+        }
+    }
+
+    fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
+        visit_mut::visit_trait_bound_mut(self, bound);
+        self.expand(&mut bound.path);
+    }
+}
+
+impl Expander<'_> {
+    fn expand(&self, path: &mut syn::Path) {
+        let Some(first) = path.segments.first_mut().filter(|_| path.leading_colon.is_none()) else {
+            return;
+        };
+        let imported = self.0.names.get(&bare(&first.ident));
+        let Some((last, parents)) = imported.and_then(|full| full.split_last()) else { return };
+        first.ident = last.clone();
+        for parent in parents.iter().rev() {
+            path.segments.insert(0, parent.clone().into());
+        }
+    }
+}
+
+/// Every name that some code may take from its surroundings, a format string's included.
+pub(crate) fn mentioned_names(code: TokenStream, names: &mut BTreeSet<String>) {
+    let mut is_qualified = false;
+    let mut previous = None;
+    for token in code {
+        let mut symbol = None;
+        match token {
+            TokenTree::Ident(ident) if !is_qualified => drop(names.insert(bare(&ident))),
+            TokenTree::Ident(_) => {}
+            TokenTree::Group(group) => mentioned_names(group.stream(), names),
+            TokenTree::Literal(literal) => {
+                let text = literal.to_string();
+                let holes = text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+                names.extend(holes.map(|hole| hole.trim().to_owned()));
+            }
+            TokenTree::Punct(punct) => symbol = Some(punct.as_char()),
+        }
+        is_qualified = match symbol {
+            Some('.') => previous != Some('.'),
+            Some(':') => previous == Some(':'),
+            _ => false,
+        };
+        previous = symbol;
+    }
+}

@@ -1,0 +1,182 @@
+//! Settles every Rust name, collision and `Box` before anything is emitted.
+
+mod conflicts;
+mod definitions;
+mod graph;
+mod imports;
+mod members;
+mod methods;
+mod slots;
+mod statics;
+
+use std::collections::{HashMap, HashSet};
+
+use mcp_gen_dsl::model::{Direction, Failure, Name, Notification, Resource, Type};
+use proc_macro2::Ident;
+
+pub(crate) use definitions::{Body, Definition, Payload, Variant};
+pub(crate) use imports::{Imports, mentioned_names};
+pub(crate) use members::{Member, Record};
+pub(crate) use methods::{Method, Role, Trait, params_of};
+pub(crate) use slots::{Flow, Slot};
+
+use crate::naming::{Case, Wish, settle};
+use crate::{Design, Diagnostics};
+
+/// Tells one place in a design from another. Spans cannot, because YAML aliases share them.
+pub(crate) type Address = *const Type;
+
+/// Methods that `Notifier` has anyway, or that Clippy expects to come from a trait.
+const NOTIFIER_METHODS: &[&str] = &[
+    "as_ref", "borrow", "clone", "cmp", "default", "deref", "eq", "from", "hash", "index", "into",
+    "len", "new", "resources_changed",
+];
+
+/// A design, and the Rust that stands for each part of it.
+pub(crate) struct Plan<'d> {
+    pub(crate) design: &'d Design,
+    /// The items of `types.rs`: each named type followed by those inside it, then the operations'.
+    pub(crate) definitions: Vec<Definition<'d>>,
+    /// The types whose checks have a `static` of their own.
+    pub(crate) shaped: Vec<(Ident, &'d Type)>,
+    pub(crate) methods: Vec<Method<'d>>,
+    pub(crate) failures: Vec<FailureVariant<'d>>,
+    pub(crate) broadcasts: Vec<(Ident, &'d Notification)>,
+    pub(crate) updates: Vec<(Ident, &'d Resource)>,
+    pub(crate) imports: Imports,
+    by_address: HashMap<Address, usize>,
+    shapes: HashMap<Address, Ident>,
+    contents: HashMap<*const Name, Ident>,
+    boxed: HashSet<Address>,
+    carried: HashSet<Address>,
+    flows: HashMap<Address, Flow>,
+    /// For each named type, whether a `rust:` type is anywhere inside it.
+    holds_existing: Vec<bool>,
+}
+
+/// One variant of the enum `Failure`.
+pub(crate) struct FailureVariant<'d> {
+    pub(crate) ident: Ident,
+    pub(crate) failure: &'d Failure,
+    pub(crate) record: Record<'d>,
+}
+
+impl<'d> Plan<'d> {
+    /// Also makes sure that the names which the design dictates can stand together.
+    pub(crate) fn checked(design: &'d Design) -> Result<Self, Diagnostics> {
+        let plan = Self::new(design);
+        let conflicts = conflicts::find(&plan);
+        if conflicts.is_empty() { Ok(plan) } else { Err(design.report(conflicts)) }
+    }
+
+    pub(crate) fn new(design: &'d Design) -> Self {
+        let slots = slots::of(design);
+        let (definitions, records) = definitions::collect(design, &slots);
+        let addresses = definitions.iter().map(|definition| definition.ty as Address);
+        let imports = Imports::new(design);
+        let wishes: Vec<_> = design.errors.iter().map(|error| Wish::written(&error.name)).collect();
+        let variants = settle(Case::Camel, &wishes, &[]).into_iter().zip(&design.errors).zip(records);
+        let (broadcasts, updates) = notifier_methods(design);
+        let (flows, holds_existing) = (graph::flows(design, &slots), graph::holds_existing(design));
+        let is_read = |ty: &Type| !graph::touches(ty, &holds_existing) || flows.get(&(ty as Address)).is_some_and(|flow| flow.read);
+        let shaped = statics::shapes(design, &definitions, &slots, is_read);
+        let decoded = slots.iter().filter(|slot| slot.is_decoded);
+        Self {
+            design,
+            by_address: addresses.zip(0..).collect(),
+            shapes: shaped.iter().map(|(ident, ty)| (*ty as Address, ident.clone())).collect(),
+            contents: statics::contents(design),
+            boxed: graph::boxed(design),
+            carried: graph::held(design, decoded.map(|slot| slot.ty)).into_iter().map(|ty| ty as Address).collect(),
+            flows,
+            holds_existing,
+            methods: methods::of(design, &imports),
+            failures: variants
+                .map(|((ident, failure), record)| FailureVariant { ident, failure, record })
+                .collect(),
+            definitions,
+            shaped,
+            broadcasts,
+            updates,
+            imports,
+        }
+    }
+
+    /// The item that is defined at this very place.
+    pub(crate) fn definition(&self, ty: &Type) -> Option<&Definition<'d>> {
+        self.definitions.get(*self.by_address.get(&(ty as Address))?)
+    }
+
+    /// The `static` that holds the checks of this very place, if it has its own.
+    pub(crate) fn shape(&self, ty: &Type) -> Option<&Ident> {
+        self.shapes.get(&(ty as Address))
+    }
+
+    /// The `static` with the fixed contents of the resource or prompt that has this very name.
+    pub(crate) fn content(&self, name: &Name) -> Option<&Ident> {
+        self.contents.get(&(name as *const Name))
+    }
+
+    /// This place, and every one that describes a part of its value.
+    pub(crate) fn reachable<'a>(&'a self, ty: &'a Type) -> Vec<&'a Type> {
+        graph::reachable(self.design, [ty])
+    }
+
+    /// Like [`reachable`](Self::reachable), but not inside a `rust:` type.
+    pub(crate) fn held<'a>(&'a self, ty: &'a Type) -> Vec<&'a Type> {
+        graph::held(self.design, [ty])
+    }
+
+    /// Whether some method takes or gives a Rust value that holds this place.
+    pub(crate) fn is_carried(&self, ty: &Type) -> bool {
+        self.carried.contains(&(ty as Address))
+    }
+
+    /// Whether the value at this place is in a `Box`, because it can contain its container.
+    pub(crate) fn is_boxed(&self, ty: &Type) -> bool {
+        self.boxed.contains(&(ty as Address))
+    }
+
+    /// Which ways operations carry the value at this place.
+    pub(crate) fn flow(&self, ty: &Type) -> Flow {
+        self.flows.get(&(ty as Address)).copied().unwrap_or_default()
+    }
+
+    /// Whether a `rust:` type is anywhere inside, whose traits are not ours to assume.
+    pub(crate) fn holds_existing(&self, ty: &Type) -> bool {
+        graph::touches(ty, &self.holds_existing)
+    }
+
+    /// Whether anything can be sent outside a request.
+    pub(crate) fn has_notifier(&self) -> bool {
+        let lists = |method: &Method<'_>| matches!(method.role, Role::List(_));
+        !self.broadcasts.is_empty() || !self.updates.is_empty() || self.methods.iter().any(lists)
+    }
+
+    /// The methods that the user implements for a trait.
+    pub(crate) fn methods_of(&self, owner: Trait) -> impl Iterator<Item = &Method<'d>> {
+        let methods = self.methods.iter();
+        methods.filter(move |method| method.call.is_none() && method.role.owner() == owner)
+    }
+
+    /// The traits that have methods.
+    pub(crate) fn traits(&self) -> Vec<Trait> {
+        let has_methods = |owner: &Trait| self.methods_of(*owner).next().is_some();
+        [Trait::Service, Trait::PromptProvider].into_iter().filter(has_methods).collect()
+    }
+}
+
+type NotifierMethods<'d> = (Vec<(Ident, &'d Notification)>, Vec<(Ident, &'d Resource)>);
+
+fn notifier_methods(design: &Design) -> NotifierMethods<'_> {
+    let goes_out = |notification: &&Notification| matches!(notification.direction, Direction::ToClient);
+    let outgoing: Vec<_> = design.notifications.iter().filter(goes_out).collect();
+    let subscribed = design.subscriptions.iter();
+    let subscribed: Vec<_> = subscribed.filter_map(|one| design.resources.get(*one.resource)).collect();
+
+    let mut wishes: Vec<_> = outgoing.iter().map(|one| Wish::written(&one.name)).collect();
+    wishes.extend(subscribed.iter().map(|one| Wish::derived(format!("{} updated", one.name), &one.name)));
+    let mut broadcasts = settle(Case::Snake, &wishes, NOTIFIER_METHODS);
+    let updates = broadcasts.split_off(outgoing.len());
+    (broadcasts.into_iter().zip(outgoing).collect(), updates.into_iter().zip(subscribed).collect())
+}
