@@ -15,6 +15,7 @@
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
 //! | `schema` | `schema:` types, and `Server::add_tool` |
 //! | `metrics` | Counts and durations of requests, through the `metrics` facade |
+//! | `schemars` | `rust:` types whose schema comes from `schemars` |
 //! | `templates` | Prompt and error texts with more than `{{ name }}` holes |
 //!
 //! The generator says which of them a design needs.
@@ -79,6 +80,7 @@ pub mod __private {
     pub use serde_with;
 
     pub use crate::__require as require;
+    pub use crate::blueprint::existing::{assert_received, assert_sent, cloned_into};
     pub use crate::blueprint::{
         Blob, Blueprint, Body, IntoOutput, Json, Message, NoInput, Operation, blocking, features,
     };
@@ -90,6 +92,8 @@ pub mod __private {
     pub use crate::value::Foreign;
     #[cfg(feature = "pattern")]
     pub use crate::value::Pattern;
+    #[cfg(feature = "bytes")]
+    pub use crate::value::Present;
     pub use crate::value::{
         Field, Format, Number, Rule, Shape, Variant, Violations, from_json, present, to_json,
     };

@@ -1,5 +1,6 @@
 //! How generated code describes its server to the runtime.
 
+pub(crate) mod existing;
 mod handler;
 mod messages;
 mod operation;
@@ -50,6 +51,15 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
     pub fn failures(&mut self, classify: fn(&Error) -> Option<Declared>) {
         self.change(|registry| {
             registry.classify = classify as Classify;
+            Ok(())
+        });
+    }
+
+    /// Gives the `rust:` type behind the catalog's placeholders of this name, ahead of the tools.
+    #[cfg(feature = "schemars")]
+    pub fn rust_type(&mut self, name: &'static str, shape: &Shape) {
+        self.change(|registry| {
+            registry.rust_types.add(name, shape);
             Ok(())
         });
     }

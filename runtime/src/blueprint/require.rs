@@ -23,6 +23,9 @@ macro_rules! __require {
     (schema) => {
         $crate::__private::features::require_schema!("schema");
     };
+    (schemars) => {
+        $crate::__private::features::require_schemars!("schemars");
+    };
     (templates) => {
         $crate::__private::features::require_templates!("templates");
     };
@@ -73,6 +76,7 @@ pub mod features {
         "lookaround" => require_lookaround,
         "pattern" => require_pattern,
         "schema" => require_schema,
+        "schemars" => require_schemars,
         "templates" => require_templates,
         "uuid" => require_uuid,
     }

@@ -39,6 +39,8 @@ pub(crate) struct Registry {
     pub(crate) outgoing: Vec<(&'static str, &'static str)>,
     pub(crate) forms: HashMap<String, String>,
     pub(crate) classify: Classify,
+    #[cfg(feature = "schemars")]
+    pub(crate) rust_types: crate::value::RustTypes,
     /// Catalog entries by list and name, until their operation is added.
     unclaimed: HashMap<(&'static str, String), Node<'static>>,
 }
@@ -122,6 +124,8 @@ impl Registry {
                 .map(|form| (form.key.to_string(), form.value.to_json()))
                 .collect(),
             classify: |_| None,
+            #[cfg(feature = "schemars")]
+            rust_types: Default::default(),
             unclaimed,
         })
     }
@@ -160,6 +164,12 @@ impl Registry {
         let listing = self
             .claim("tools", &operation)
             .ok_or_else(|| unlisted(&operation.name))?;
+        #[cfg(feature = "schemars")]
+        let (operation, listing) = {
+            let (mut operation, mut listing) = (operation, listing);
+            operation.wraps_output |= self.rust_types.fill_tool(&mut listing.node)?;
+            (operation, listing)
+        };
         let name = operation.name.to_string();
         self.tools
             .get_mut()

@@ -15,6 +15,8 @@ mod parse;
 #[cfg(feature = "pattern")]
 mod pattern;
 mod redact;
+#[cfg(feature = "bytes")]
+mod present;
 mod rule;
 mod scalar;
 mod shape;
@@ -30,6 +32,8 @@ pub(crate) use codec::{OutputShape, decode};
 pub use codec::{from_json, present, to_json};
 #[cfg(feature = "schema")]
 pub use foreign::Foreign;
+#[cfg(feature = "schemars")]
+pub(crate) use foreign::RustTypes;
 #[cfg(feature = "schema")]
 pub(crate) use foreign::Validator;
 pub use format::Format;
@@ -39,6 +43,8 @@ pub(crate) use parse::DEFAULT_NESTING;
 #[cfg(feature = "pattern")]
 pub use pattern::Pattern;
 pub(crate) use redact::REDACTED;
+#[cfg(feature = "bytes")]
+pub use present::Present;
 pub use rule::Rule;
 pub use shape::{Field, Shape};
 pub(crate) use text::{choices, from_texts, is_textual};

@@ -55,6 +55,9 @@ pub(super) enum Purpose {
 
 pub(super) struct Checker {
     pub(super) purpose: Purpose,
+    /// Whether the value goes out, which a probe inside the check does not change.
+    #[cfg(feature = "schema")]
+    pub(super) is_output: bool,
     pub(super) mode: Arguments,
     pub(super) changed: bool,
     violations: Vec<Violation>,
@@ -69,6 +72,8 @@ impl Checker {
     pub(super) fn new(purpose: Purpose, mode: Arguments) -> Self {
         Self {
             purpose,
+            #[cfg(feature = "schema")]
+            is_output: purpose == Purpose::Encode,
             mode,
             changed: false,
             violations: Vec::new(),

@@ -1,5 +1,9 @@
 //! Values described by a raw JSON Schema, and checked by a real validator.
 
+#[cfg(feature = "schemars")]
+mod derived;
+#[cfg(feature = "schemars")]
+mod placeholder;
 mod repair;
 
 use std::sync::OnceLock;
@@ -8,33 +12,74 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, ValidationError};
 use serde_json::Value;
 
+#[cfg(feature = "schemars")]
+pub(crate) use placeholder::RustTypes;
+
 use super::check::{Checker, Purpose};
 use super::violation::{MAX_VIOLATIONS, Place, Violation, push_segment};
 use super::{Arguments, Node, Violations};
 
-/// A `schema:` type. Its validator is built when it is first needed.
+/// A `schema:` type, or a `rust:` type alone. A validator is built when it is first needed.
 pub struct Foreign {
-    json: &'static str,
-    validator: OnceLock<Result<Validator, String>>,
+    source: Source,
+    /// For each [`Contract`].
+    validators: [OnceLock<Result<Validator, String>>; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Json(&'static str),
+    #[cfg(feature = "schemars")]
+    Derived(derived::Describe),
+}
+
+/// A Rust type may be read in one form and written in another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contract {
+    Input,
+    #[cfg(feature = "schemars")]
+    Output,
 }
 
 impl Foreign {
     /// Takes the text of a JSON Schema.
     pub const fn schema(json: &'static str) -> Self {
+        Self::new(Source::Json(json))
+    }
+
+    /// Takes the schema from `schemars`.
+    #[cfg(feature = "schemars")]
+    pub const fn derived<T: derived::Described>() -> Self {
+        Self::new(Source::Derived(T::DESCRIBE))
+    }
+
+    const fn new(source: Source) -> Self {
         Self {
-            json,
-            validator: OnceLock::new(),
+            source,
+            validators: [const { OnceLock::new() }; 2],
         }
     }
 
-    pub(super) fn check(&self, checker: &mut Checker, node: &mut Node<'_>, at: &Place<'_>) {
-        let validator = self.validator.get_or_init(|| {
-            let schema = serde_json::from_str(self.json).map_err(|error| error.to_string());
+    fn validator(&self, is_output: bool) -> &Result<Validator, String> {
+        let contract = match (self.source, is_output) {
+            #[cfg(feature = "schemars")]
+            (Source::Derived(_), true) => Contract::Output,
+            _ => Contract::Input,
+        };
+        self.validators[contract as usize].get_or_init(|| {
+            let schema = match self.source {
+                Source::Json(json) => serde_json::from_str(json).map_err(|error| error.to_string()),
+                #[cfg(feature = "schemars")]
+                Source::Derived(describe) => Ok(derived::schema(describe, contract, "")),
+            };
             schema.and_then(Validator::new).inspect_err(|cause| {
                 tracing::error!(cause, "a schema does not compile, so it refuses everything");
             })
-        });
-        match validator {
+        })
+    }
+
+    pub(super) fn check(&self, checker: &mut Checker, node: &mut Node<'_>, at: &Place<'_>) {
+        match self.validator(checker.is_output) {
             Ok(validator) => validator.check(checker, node, at),
             Err(_) => checker.report(|| Violation {
                 path: at.pointer(),
@@ -74,6 +119,9 @@ impl Validator {
     }
 
     fn check(&self, checker: &mut Checker, node: &mut Node<'_>, at: &Place<'_>) {
+        if checker.purpose == Purpose::Encode && at.existing {
+            checker.changed |= repair::drop_absent(&self.schema, node);
+        }
         let mut value = node.to_value();
         if self.compiled.is_valid(&value) {
             return;

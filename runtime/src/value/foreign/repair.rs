@@ -5,13 +5,22 @@
 
 use serde_json::{Map, Value};
 
-use crate::value::{Arguments, DEFAULT_NESTING};
+use crate::value::{Arguments, DEFAULT_NESTING, Node};
 
 /// Bounds the walk through `$ref` and combinators, which may form a cycle.
 const MAX_BRANCHES: usize = 256;
 
 pub(super) fn repair(root: &Value, value: &mut Value, mode: Arguments) {
     Repair { root, mode }.value(vec![root], value, 0);
+}
+
+/// Leaves out each `null` that serde wrote for an absent field. Tells whether there was one.
+pub(super) fn drop_absent(root: &Value, node: &mut Node<'_>) -> bool {
+    Repair {
+        root,
+        mode: Arguments::Strict,
+    }
+    .drop_absent(vec![root], node)
 }
 
 struct Repair<'s> {
@@ -38,16 +47,7 @@ impl<'s> Repair<'s> {
             Value::Object(object) => self.object(&branches, object, depth),
             Value::Array(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    let schema_of = |branch: &&'s Value| {
-                        branch["prefixItems"]
-                            .get(index)
-                            .or_else(|| branch.get("items"))
-                    };
-                    self.value(
-                        branches.iter().filter_map(schema_of).collect(),
-                        item,
-                        depth + 1,
-                    );
+                    self.value(item_schemas(&branches, index), item, depth + 1);
                 }
             }
             _ => {}
@@ -62,27 +62,55 @@ impl<'s> Repair<'s> {
                 branch["additionalProperties"] == false || branch["unevaluatedProperties"] == false
             });
         object.retain(|key, value| {
-            let declared: Vec<_> = branches
-                .iter()
-                .filter_map(|b| b["properties"].get(key))
-                .collect();
+            let declared = property_schemas(branches, key);
             if declared.is_empty() {
-                let others = branches
-                    .iter()
-                    .filter_map(|branch| branch.get("additionalProperties"));
-                self.value(others.collect(), value, depth + 1);
+                self.value(other_schemas(branches), value, depth + 1);
                 return !(is_closed && self.mode >= Arguments::Lenient);
             }
             if value.is_null() {
                 let is_required =
                     |branch: &&Value| list(&branch["required"]).any(|name| name == key);
-                let inner = self.branches(declared);
-                let is_typed = inner.iter().any(|branch| branch.get("type").is_some());
-                return branches.iter().any(is_required) || !is_typed || declares(&inner, "null");
+                return branches.iter().any(is_required) || self.allows_null(declared);
             }
             self.value(declared, value, depth + 1);
             true
         });
+    }
+
+    fn drop_absent(&self, schemas: Vec<&'s Value>, node: &mut Node<'_>) -> bool {
+        let (branches, mut dropped) = (self.branches(schemas), false);
+        let is_nested = |node: &Node<'_>| matches!(node, Node::Array(_) | Node::Object(_));
+        match node {
+            Node::Array(items) => {
+                for (index, item) in items
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|(_, item)| is_nested(item))
+                {
+                    dropped |= self.drop_absent(item_schemas(&branches, index), item);
+                }
+            }
+            Node::Object(members) => members.retain_mut(|member| {
+                let declared = || property_schemas(&branches, &member.key);
+                if is_nested(&member.value) {
+                    let schemas = Some(declared()).filter(|schemas| !schemas.is_empty());
+                    dropped |= self.drop_absent(
+                        schemas.unwrap_or_else(|| other_schemas(&branches)),
+                        &mut member.value,
+                    );
+                }
+                let is_absent = member.value.is_null() && !self.allows_null(declared());
+                dropped |= is_absent;
+                !is_absent
+            }),
+            _ => {}
+        }
+        dropped
+    }
+
+    fn allows_null(&self, schemas: Vec<&'s Value>) -> bool {
+        let branches = self.branches(schemas);
+        declares(&branches, "null") || branches.iter().all(|branch| branch.get("type").is_none())
     }
 
     /// These schemas, and all that apply to the same value through them.
@@ -100,6 +128,29 @@ impl<'s> Repair<'s> {
         }
         schemas
     }
+}
+
+fn item_schemas<'s>(branches: &[&'s Value], index: usize) -> Vec<&'s Value> {
+    let schema_of = |branch: &&'s Value| {
+        branch["prefixItems"]
+            .get(index)
+            .or_else(|| branch.get("items"))
+    };
+    branches.iter().filter_map(schema_of).collect()
+}
+
+fn property_schemas<'s>(branches: &[&'s Value], key: &str) -> Vec<&'s Value> {
+    branches
+        .iter()
+        .filter_map(|branch| branch["properties"].get(key))
+        .collect()
+}
+
+fn other_schemas<'s>(branches: &[&'s Value]) -> Vec<&'s Value> {
+    branches
+        .iter()
+        .filter_map(|branch| branch.get("additionalProperties"))
+        .collect()
 }
 
 fn declares(branches: &[&Value], name: &str) -> bool {
