@@ -7,8 +7,22 @@ use crate::{Design, Diagnostics, emit};
 
 /// What stubs may name without a path.
 const IMPORTED: &[&str] = &[
-    "Changes", "Completion", "Content", "Context", "Err", "Error", "Option", "PromptMessage", "PromptProvider",
-    "ResourcePage", "Result", "Service", "StreamSender", "String", "Vec", "types",
+    "Changes",
+    "Completion",
+    "Content",
+    "Context",
+    "Err",
+    "Error",
+    "Option",
+    "PromptMessage",
+    "PromptProvider",
+    "ResourcePage",
+    "Result",
+    "Service",
+    "StreamSender",
+    "String",
+    "Vec",
+    "types",
 ];
 
 /// The methods to implement, and the arguments of the generated function `server`.
@@ -31,7 +45,10 @@ impl Interface {
     /// As [`generate`](crate::generate).
     pub fn new(design: &Design) -> Result<Self, Diagnostics> {
         let plan = Plan::checked(design)?;
-        let methods = plan.traits().into_iter().flat_map(|owner| plan.methods_of(owner));
+        let methods = plan
+            .traits()
+            .into_iter()
+            .flat_map(|owner| plan.methods_of(owner));
         let stubs = methods.map(|method| Stub {
             trait_name: method.role.owner().name(),
             name: method.ident.to_string(),
@@ -43,7 +60,12 @@ impl Interface {
             ty: emit::type_text(&plan.imports.expand(&service.ty.syntax).into_token_stream()),
         });
         let (runtime_imports, names_types) = emit::stub_imports(&plan);
-        Ok(Self { stubs: stubs.collect(), services: services.collect(), runtime_imports, names_types })
+        Ok(Self {
+            stubs: stubs.collect(),
+            services: services.collect(),
+            runtime_imports,
+            names_types,
+        })
     }
 
     /// Every method of `Service`, then of `PromptProvider`.
@@ -65,7 +87,11 @@ impl Interface {
         match names.as_slice() {
             [] => String::new(),
             [name] => format!("{}\nuse {module}::{name};\n", self.runtime_imports),
-            names => format!("{}\nuse {module}::{{{}}};\n", self.runtime_imports, names.join(", ")),
+            names => format!(
+                "{}\nuse {module}::{{{}}};\n",
+                self.runtime_imports,
+                names.join(", ")
+            ),
         }
     }
 
@@ -88,7 +114,9 @@ impl Interface {
     }
 
     fn by_trait(&self) -> impl Iterator<Item = (&'static str, &[Stub])> {
-        let groups = self.stubs.chunk_by(|one, other| one.trait_name == other.trait_name);
+        let groups = self
+            .stubs
+            .chunk_by(|one, other| one.trait_name == other.trait_name);
         groups.filter_map(|stubs| Some((stubs.first()?.trait_name, stubs)))
     }
 }

@@ -23,7 +23,10 @@ impl Object {
     }
 
     pub(crate) fn merged(self, other: Self) -> Self {
-        other.0.into_iter().fold(self, |merged, (key, value)| merged.with(&key, value))
+        other
+            .0
+            .into_iter()
+            .fold(self, |merged, (key, value)| merged.with(&key, value))
     }
 
     pub(crate) fn set(&mut self, key: &str, value: impl Into<Json>) {
@@ -45,11 +48,17 @@ impl Object {
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.0
+            .iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Json> {
-        self.0.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.0
+            .iter_mut()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -129,10 +138,17 @@ type Entries<'a> = Box<dyn Iterator<Item = (Option<&'a str>, &'a Json)> + 'a>;
 /// The brackets and the contents of an array or object that is not empty.
 fn entries(json: &Json) -> Option<([char; 2], Entries<'_>)> {
     match json {
-        Json::Array(items) if !items.is_empty() => Some((['[', ']'], Box::new(items.iter().map(|item| (None, item))))),
-        Json::Object(members) if !members.is_empty() => {
-            Some((['{', '}'], Box::new(members.iter().map(|(key, value)| (Some(key.as_str()), value)))))
+        Json::Array(items) if !items.is_empty() => {
+            Some((['[', ']'], Box::new(items.iter().map(|item| (None, item)))))
         }
+        Json::Object(members) if !members.is_empty() => Some((
+            ['{', '}'],
+            Box::new(
+                members
+                    .iter()
+                    .map(|(key, value)| (Some(key.as_str()), value)),
+            ),
+        )),
         _ => None,
     }
 }

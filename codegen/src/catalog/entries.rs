@@ -10,21 +10,42 @@ use crate::plan::{Plan, params_of};
 use crate::schema::{Schemas, argument_description};
 
 /// `tools`, `resources`, `resourceTemplates` and `prompts`.
-pub(super) fn lists<'d>(plan: &Plan<'d>, schemas: &Schemas<'_, 'd>) -> [(&'static str, Vec<Json>); 4] {
+pub(super) fn lists<'d>(
+    plan: &Plan<'d>,
+    schemas: &Schemas<'_, 'd>,
+) -> [(&'static str, Vec<Json>); 4] {
     let model = plan.design;
-    let listed = model.resources.iter().filter_map(|one| Some(resource(one, "uri", &listed_uri(model, one)?)));
+    let listed = model
+        .resources
+        .iter()
+        .filter_map(|one| Some(resource(one, "uri", &listed_uri(model, one)?)));
     let templates = model.resources.iter().filter(|one| one.uri.is_template());
     [
-        ("tools", model.tools.iter().map(|one| tool(schemas, one)).collect()),
+        (
+            "tools",
+            model.tools.iter().map(|one| tool(schemas, one)).collect(),
+        ),
         ("resources", listed.collect()),
-        ("resourceTemplates", templates.map(|one| resource(one, "uriTemplate", &one.uri.source)).collect()),
-        ("prompts", model.prompts.iter().map(|one| prompt(model, one)).collect()),
+        (
+            "resourceTemplates",
+            templates
+                .map(|one| resource(one, "uriTemplate", &one.uri.source))
+                .collect(),
+        ),
+        (
+            "prompts",
+            model.prompts.iter().map(|one| prompt(model, one)).collect(),
+        ),
     ]
 }
 
 pub(super) fn server_info(model: &Model) -> Json {
     let details = Object::default().with("version", model.version.as_str());
-    entry(&model.name, &model.presentation, details.with_some("websiteUrl", text(&model.website_url)))
+    entry(
+        &model.name,
+        &model.presentation,
+        details.with_some("websiteUrl", text(&model.website_url)),
+    )
 }
 
 fn tool<'d>(schemas: &Schemas<'_, 'd>, tool: &'d Tool) -> Json {
@@ -46,28 +67,38 @@ fn tool<'d>(schemas: &Schemas<'_, 'd>, tool: &'d Tool) -> Json {
 }
 
 fn resource(resource: &Resource, key: &str, uri: &str) -> Json {
-    let details = Object::default().with(key, uri).with("mimeType", mime_type(resource));
+    let details = Object::default()
+        .with(key, uri)
+        .with("mimeType", mime_type(resource));
     entry(&resource.name, &resource.presentation, details)
 }
 
 pub(crate) fn mime_type(resource: &Resource) -> &str {
     const TEXT: &str = "text/plain";
     const BYTES: &str = "application/octet-stream";
-    resource.mime_type.as_deref().unwrap_or(match &resource.content {
-        Content::Text(_) => TEXT,
-        Content::File(file) => file.text().map_or(BYTES, |_| TEXT),
-        Content::Dynamic(dynamic) => match dynamic.output {
-            ResourceOutput::Text => TEXT,
-            ResourceOutput::Bytes => BYTES,
-            ResourceOutput::Json(_) => "application/json",
-        },
-    })
+    resource
+        .mime_type
+        .as_deref()
+        .unwrap_or(match &resource.content {
+            Content::Text(_) => TEXT,
+            Content::File(file) => file.text().map_or(BYTES, |_| TEXT),
+            Content::Dynamic(dynamic) => match dynamic.output {
+                ResourceOutput::Text => TEXT,
+                ResourceOutput::Bytes => BYTES,
+                ResourceOutput::Json(_) => "application/json",
+            },
+        })
 }
 
 /// The URI that is left when every variable is absent, if they all may be.
 fn listed_uri(model: &Model, resource: &Resource) -> Option<String> {
-    let mut fields = params_of(resource).into_iter().flat_map(|ty| model.fields(ty));
-    let is_bare = resource.uri.variables().all(|(operator, _)| operator.is_query())
+    let mut fields = params_of(resource)
+        .into_iter()
+        .flat_map(|ty| model.fields(ty));
+    let is_bare = resource
+        .uri
+        .variables()
+        .all(|(operator, _)| operator.is_query())
         && fields.all(|field| field.presence != Presence::Required);
     let literals = resource.uri.parts.iter().filter_map(|part| match part {
         UriPart::Literal(text) => Some(text.as_str()),
@@ -81,7 +112,12 @@ fn prompt(model: &Model, prompt: &Prompt) -> Json {
     let arguments = fields.map(|field| {
         let argument = Object::default()
             .with("name", field.name.as_str())
-            .with_some("title", model.layers(&field.ty).find_map(|layer| text(&layer.annotations.title)))
+            .with_some(
+                "title",
+                model
+                    .layers(&field.ty)
+                    .find_map(|layer| text(&layer.annotations.title)),
+            )
             .with_some("description", argument_description(model, &field.ty))
             .with("required", field.presence == Presence::Required);
         argument.into()

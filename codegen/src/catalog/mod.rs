@@ -28,7 +28,11 @@ impl Catalog {
         let [(_, tools), ..] = &lists;
         Self {
             sizes: tools.iter().map(ToolSize::of).collect(),
-            lists: Json::Object(lists.map(|(key, list)| (key.to_owned(), Json::Array(list))).into()),
+            lists: Json::Object(
+                lists
+                    .map(|(key, list)| (key.to_owned(), Json::Array(list)))
+                    .into(),
+            ),
             warnings: design.report(missing_schemas(&plan)),
         }
     }
@@ -73,7 +77,11 @@ impl ToolSize {
     fn of(tool: &Json) -> Self {
         let size = |json: &Json| json.to_string().len();
         Self {
-            name: tool.get("name").and_then(Json::as_str).unwrap_or_default().to_owned(),
+            name: tool
+                .get("name")
+                .and_then(Json::as_str)
+                .unwrap_or_default()
+                .to_owned(),
             total: size(tool),
             input_schema: tool.get("inputSchema").map_or(0, size),
             output_schema: tool.get("outputSchema").map_or(0, size),
@@ -92,17 +100,30 @@ pub(crate) fn file(plan: &Plan<'_>, header: &str) -> String {
         catalog = catalog.with_some(key, entries::array(list));
     }
     let forms = model.types.iter().filter(|named| named.form);
-    let forms: Vec<_> = forms.map(|named| (named.name.value.clone(), schemas.form(&named.ty))).collect();
+    let forms: Vec<_> = forms
+        .map(|named| (named.name.value.clone(), schemas.form(&named.ty)))
+        .collect();
     let catalog = catalog.with_some("forms", (!forms.is_empty()).then_some(Json::Object(forms)));
     pretty(&catalog.into()) + "\n"
 }
 
 fn missing_schemas(plan: &Plan<'_>) -> Vec<Diagnostic> {
-    let opaque = plan.definitions.iter().filter(|definition| matches!(definition.ty.kind, Kind::Opaque));
-    let reports = opaque.filter_map(|definition| definition.ty.rust.as_ref()).map(|rust| {
-        Diagnostic::warning("schema-from-rust", format!("the schema of `{}` is not known until the server is built", rust.source))
+    let opaque = plan
+        .definitions
+        .iter()
+        .filter(|definition| matches!(definition.ty.kind, Kind::Opaque));
+    let reports = opaque
+        .filter_map(|definition| definition.ty.rust.as_ref())
+        .map(|rust| {
+            Diagnostic::warning(
+                "schema-from-rust",
+                format!(
+                    "the schema of `{}` is not known until the server is built",
+                    rust.source
+                ),
+            )
             .at(rust.span, "shown as `x-rust-type`")
             .help("run the server with `--catalog` to see the whole catalog")
-    });
+        });
     reports.collect()
 }

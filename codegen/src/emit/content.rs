@@ -4,7 +4,8 @@
 
 use mcp_gen_dsl::diagnostic::Diagnostic;
 use mcp_gen_dsl::model::{
-    Content, EmbeddedFile, Message, MessageContent, Model, Resource, Role, Template, TemplateForm, TemplatePart,
+    Content, EmbeddedFile, Message, MessageContent, Model, Resource, Role, Template, TemplateForm,
+    TemplatePart,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -18,7 +19,11 @@ use crate::plan::Plan;
 const LARGE_FILE: usize = 1 << 20;
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
-    let mut module = Module::new(plan, "content.rs", "Static resources, and the messages of static prompts.");
+    let mut module = Module::new(
+        plan,
+        "content.rs",
+        "Static resources, and the messages of static prompts.",
+    );
     for resource in &plan.design.resources {
         if let (Some(ident), Some(body)) = (plan.content(&resource.name), body(resource)) {
             let ty = module.private("Body");
@@ -27,7 +32,10 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     }
     for prompt in &plan.design.prompts {
         if let Some(ident) = plan.content(&prompt.name) {
-            let (ty, messages) = (module.private("Message"), prompt.messages.iter().map(|one| message(&module, one)));
+            let (ty, messages) = (
+                module.private("Message"),
+                prompt.messages.iter().map(|one| message(&module, one)),
+            );
             module.push(quote!(pub(super) static #ident: &[#ty] = &[#(#messages),*];));
         }
     }
@@ -52,7 +60,14 @@ fn body(resource: &Resource) -> Option<TokenStream> {
 
 /// Whether contents of this type are bytes even when they happen to read as UTF-8.
 fn is_binary(mime_type: &str) -> bool {
-    let kinds = ["image/", "audio/", "video/", "font/", "application/octet-stream", "application/pdf"];
+    let kinds = [
+        "image/",
+        "audio/",
+        "video/",
+        "font/",
+        "application/octet-stream",
+        "application/pdf",
+    ];
     kinds.iter().any(|kind| mime_type.starts_with(kind)) && !mime_type.contains("+xml")
 }
 
@@ -73,9 +88,15 @@ fn message(module: &Module<'_, '_>, message: &Message) -> TokenStream {
         }
         MessageContent::Image { file, mime_type } => media(quote!(image), file, mime_type),
         MessageContent::Audio { file, mime_type } => media(quote!(audio), file, mime_type),
-        MessageContent::Resource { uri, mime_type, text } => {
+        MessageContent::Resource {
+            uri,
+            mime_type,
+            text,
+        } => {
             let (uri, text) = (template(module, uri), template(module, text));
-            let mime_type = mime_type.as_ref().map_or_else(|| quote!(None), |mime_type| quote!(Some(#mime_type)));
+            let mime_type = mime_type
+                .as_ref()
+                .map_or_else(|| quote!(None), |mime_type| quote!(Some(#mime_type)));
             quote!(#name::resource(#role, #uri, #mime_type, #text))
         }
     }
@@ -105,20 +126,28 @@ pub(super) fn template(module: &Module<'_, '_>, template: &Template) -> TokenStr
 }
 
 pub(super) fn warnings(model: &Model) -> Vec<Diagnostic> {
-    let of_resources = model.resources.iter().filter_map(|resource| match &resource.content {
-        Content::File(file) => Some(file),
-        _ => None,
-    });
+    let of_resources = model
+        .resources
+        .iter()
+        .filter_map(|resource| match &resource.content {
+            Content::File(file) => Some(file),
+            _ => None,
+        });
     let messages = model.prompts.iter().flat_map(|prompt| &prompt.messages);
     let of_prompts = messages.filter_map(|message| match &message.content {
         MessageContent::Image { file, .. } | MessageContent::Audio { file, .. } => Some(file),
         _ => None,
     });
-    let large = of_resources.chain(of_prompts).filter(|file| file.bytes.len() > LARGE_FILE);
+    let large = of_resources
+        .chain(of_prompts)
+        .filter(|file| file.bytes.len() > LARGE_FILE);
     let reports = large.map(|file| {
-        Diagnostic::warning("large-file", "this file is copied into the generated source")
-            .at(file.path.span, format!("{} bytes", file.bytes.len()))
-            .help("serve it from a `call` that uses `include_bytes!`, or reads it from disk")
+        Diagnostic::warning(
+            "large-file",
+            "this file is copied into the generated source",
+        )
+        .at(file.path.span, format!("{} bytes", file.bytes.len()))
+        .help("serve it from a `call` that uses `include_bytes!`, or reads it from disk")
     });
     reports.collect()
 }

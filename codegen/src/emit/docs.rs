@@ -12,7 +12,9 @@ pub(super) fn doc(text: &str) -> TokenStream {
     let mut follows_item = false;
     for line in text.trim().lines() {
         // Four spaces would start a code block, in a list item too.
-        let line = escape(&printable(&line.split_whitespace().collect::<Vec<_>>().join(" ")));
+        let line = escape(&printable(
+            &line.split_whitespace().collect::<Vec<_>>().join(" "),
+        ));
         let is_item = is_list_item(&line);
         if follows_item && !is_item && !line.is_empty() {
             lines.push(String::new());
@@ -26,22 +28,32 @@ pub(super) fn doc(text: &str) -> TokenStream {
 /// What the design says at this very place; empty if it says nothing.
 pub(super) fn of_type(ty: &Type) -> String {
     let annotations = &ty.annotations;
-    let written = annotations.description.as_ref().or(annotations.title.as_ref());
+    let written = annotations
+        .description
+        .as_ref()
+        .or(annotations.title.as_ref());
     let facts = [
         constraints_in_words(&[ty]),
-        annotations.default.as_ref().map(|default| format!("Defaults to `{default}`.")),
+        annotations
+            .default
+            .as_ref()
+            .map(|default| format!("Defaults to `{default}`.")),
         annotations.deprecated.then(|| "Deprecated.".to_owned()),
     ];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let written = written.map_or("", |text| text.trim());
-    format!("{written}\n\n{}", facts.join(" ")).trim().to_owned()
+    format!("{written}\n\n{}", facts.join(" "))
+        .trim()
+        .to_owned()
 }
 
 /// Spells out the characters that could end a comment, or make it read differently from what it is.
 pub(super) fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
     for letter in text.chars() {
-        if letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if letter.is_control()
+            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
             printable.extend(letter.escape_default());
         } else {
             printable.push(letter);
@@ -52,7 +64,8 @@ pub(super) fn printable(text: &str) -> String {
 
 fn is_list_item(line: &str) -> bool {
     let marker = line.split(' ').next().unwrap_or_default();
-    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number =
+        |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     matches!(marker, "-" | "+" | "*") || marker.strip_suffix(['.', ')']).is_some_and(is_number)
 }
 
@@ -62,7 +75,13 @@ fn escape(line: &str) -> String {
         return escape_prose(line);
     }
     let pieces = line.split('`').enumerate();
-    let pieces = pieces.map(|(index, piece)| if index % 2 == 0 { escape_prose(piece) } else { piece.to_owned() });
+    let pieces = pieces.map(|(index, piece)| {
+        if index % 2 == 0 {
+            escape_prose(piece)
+        } else {
+            piece.to_owned()
+        }
+    });
     pieces.collect::<Vec<_>>().join("`")
 }
 

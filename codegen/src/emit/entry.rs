@@ -8,19 +8,35 @@ use quote::quote;
 use super::module::{Module, tokens_of};
 use crate::plan::Plan;
 
-pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>, modules: &[Module<'_, '_>], features: &BTreeSet<&str>) -> Module<'p, 'd> {
-    let mut entry = Module::new(plan, "mod.rs", "The MCP server of the design. [`server`](fn@server) is the way in.");
+pub(super) fn module<'p, 'd>(
+    plan: &'p Plan<'d>,
+    modules: &[Module<'_, '_>],
+    features: &BTreeSet<&str>,
+) -> Module<'p, 'd> {
+    let mut entry = Module::new(
+        plan,
+        "mod.rs",
+        "The MCP server of the design. [`server`](fn@server) is the way in.",
+    );
     let features = features.iter().map(|feature| tokens_of(feature));
     entry.push(quote! {
         mcp_gen_runtime::__private::require!(interface 1);
         #(mcp_gen_runtime::__private::require!(#features);)*
     });
     let declarations = modules.iter().map(|module| {
-        let (name, visibility) = (tokens_of(module.name()), (module.name() == "types").then(|| quote!(pub)));
+        let (name, visibility) = (
+            tokens_of(module.name()),
+            (module.name() == "types").then(|| quote!(pub)),
+        );
         quote!(#visibility mod #name;)
     });
     entry.push(declarations.collect());
-    entry.push(modules.iter().filter_map(|module| exports(plan, module.name())).collect());
+    entry.push(
+        modules
+            .iter()
+            .filter_map(|module| exports(plan, module.name()))
+            .collect(),
+    );
     entry
 }
 
@@ -29,10 +45,17 @@ fn exports(plan: &Plan<'_>, module: &str) -> Option<TokenStream> {
     Some(match module {
         "failure" => quote!(#optional pub use failure::Failure;),
         "notifier" => quote!(#optional pub use notifier::{Notifier, Notify};),
-        "server" => quote!(pub use server::server;),
+        "server" => quote!(
+            pub use server::server;
+        ),
         "service" => {
             let services = (!plan.design.services.is_empty()).then_some("Services");
-            let mut names: Vec<_> = plan.traits().into_iter().map(|owner| owner.name()).chain(services).collect();
+            let mut names: Vec<_> = plan
+                .traits()
+                .into_iter()
+                .map(|owner| owner.name())
+                .chain(services)
+                .collect();
             names.sort_unstable();
             let names = names.into_iter().map(tokens_of);
             quote!(pub use service::{#(#names),*};)

@@ -22,8 +22,13 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         module.push(user_code::glob_imports(&module));
     }
     // Only a message that `write!` cannot make needs the fields as JSON.
-    let is_serialized = plan.failures.iter().any(|variant| formatted(plan, variant).is_none());
-    let is_derivable = fields.clone().all(|field| !plan.holds_existing(&field.ty) && !types::is_hidden(plan, &field.ty));
+    let is_serialized = plan
+        .failures
+        .iter()
+        .any(|variant| formatted(plan, variant).is_none());
+    let is_derivable = fields
+        .clone()
+        .all(|field| !plan.holds_existing(&field.ty) && !types::is_hidden(plan, &field.ty));
     module.push(definition(&module, is_serialized, is_derivable));
     module.push(display(&module));
     if !is_derivable {
@@ -45,21 +50,50 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
 
 fn definition(module: &Module<'_, '_>, is_serialized: bool, is_derivable: bool) -> TokenStream {
     let failures = &module.plan.failures;
-    let serde = Serde::new(if is_serialized { Flow::WRITTEN } else { Flow::default() });
-    let variants = failures.iter().map(|FailureVariant { ident, failure, record }| {
-        let (source, name) = (failure.message.source.trim(), &failure.name);
-        let doc = doc(&if source.is_empty() { format!("The error `{name}`.") } else { source.to_owned() });
-        let fields = (!record.is_empty()).then(|| types::fields(module, record, serde, None));
-        quote!(#doc #ident #fields,)
+    let serde = Serde::new(if is_serialized {
+        Flow::WRITTEN
+    } else {
+        Flow::default()
     });
+    let variants = failures.iter().map(
+        |FailureVariant {
+             ident,
+             failure,
+             record,
+         }| {
+            let (source, name) = (failure.message.source.trim(), &failure.name);
+            let doc = doc(&if source.is_empty() {
+                format!("The error `{name}`.")
+            } else {
+                source.to_owned()
+            });
+            let fields = (!record.is_empty()).then(|| types::fields(module, record, serde, None));
+            quote!(#doc #ident #fields,)
+        },
+    );
     let variants: TokenStream = variants.collect();
-    let derives = if is_derivable { quote!(Clone, Debug, PartialEq) } else { TokenStream::new() };
+    let derives = if is_derivable {
+        quote!(Clone, Debug, PartialEq)
+    } else {
+        TokenStream::new()
+    };
     let attributes = serde.attributes(module, derives, quote!(untagged));
     let idents: Vec<_> = failures.iter().map(|variant| &variant.ident).collect();
-    let held = failures.iter().map(|variant| variant.failure.fields.iter().map(|field| &field.ty).collect());
+    let held = failures.iter().map(|variant| {
+        variant
+            .failure
+            .fields
+            .iter()
+            .map(|field| &field.ty)
+            .collect()
+    });
     let allowances = Allowances::default()
         .unused(true)
-        .undocumented(failures.iter().any(|variant| types::lacks_docs(&variant.record)))
+        .undocumented(
+            failures
+                .iter()
+                .any(|variant| types::lacks_docs(&variant.record)),
+        )
         .variant_names(&ident("Failure"), &idents)
         .field_names(failures.iter().flat_map(|variant| variant.record.idents()))
         .variant_sizes(module.plan.design, held)
@@ -75,7 +109,10 @@ fn definition(module: &Module<'_, '_>, is_serialized: bool, is_derivable: bool) 
 fn display(module: &Module<'_, '_>) -> TokenStream {
     let arms = module.plan.failures.iter().map(|variant| {
         formatted(module.plan, variant).unwrap_or_else(|| {
-            let (pattern, text) = (any_of(variant), content::template(module, &variant.failure.message));
+            let (pattern, text) = (
+                any_of(variant),
+                content::template(module, &variant.failure.message),
+            );
             let name = variant.failure.name.as_str();
             quote!(#pattern => {
                 let message = #text.render(self);
@@ -107,13 +144,25 @@ fn formatted(plan: &Plan<'_>, variant: &FailureVariant<'_>) -> Option<TokenStrea
     let (mut format, mut used) = (String::new(), Vec::new());
     for part in parts {
         match part {
-            TemplatePart::Text(text) => format.push_str(&text.replace('{', "{{").replace('}', "}}")),
+            TemplatePart::Text(text) => {
+                format.push_str(&text.replace('{', "{{").replace('}', "}}"))
+            }
             TemplatePart::Hole(name) => {
-                let member = variant.record.members.iter().find(|member| *member.field.name == *name)?;
+                let member = variant
+                    .record
+                    .members
+                    .iter()
+                    .find(|member| *member.field.name == *name)?;
                 let (field, ty) = (member.field, &member.field.ty);
-                let is_displayed = matches!(design.resolve(ty), Kind::String | Kind::Boolean | Kind::Integer(_) | Kind::Enum(_));
-                let is_always_there = field.presence != Presence::Optional && !design.is_nullable(ty);
-                if !(is_displayed && is_always_there && is_plain_variable(&member.ident)) || plan.holds_existing(ty) {
+                let is_displayed = matches!(
+                    design.resolve(ty),
+                    Kind::String | Kind::Boolean | Kind::Integer(_) | Kind::Enum(_)
+                );
+                let is_always_there =
+                    field.presence != Presence::Optional && !design.is_nullable(ty);
+                if !(is_displayed && is_always_there && is_plain_variable(&member.ident))
+                    || plan.holds_existing(ty)
+                {
                     return None;
                 }
                 format.push_str(&format!("{{{}}}", bare(&member.ident)));
@@ -121,7 +170,10 @@ fn formatted(plan: &Plan<'_>, variant: &FailureVariant<'_>) -> Option<TokenStrea
             }
         }
     }
-    let (ident, rest) = (&variant.ident, (used.len() < variant.record.members.len()).then(|| quote!(..)));
+    let (ident, rest) = (
+        &variant.ident,
+        (used.len() < variant.record.members.len()).then(|| quote!(..)),
+    );
     let write = match format.strip_suffix('\n') {
         Some(line) => quote!(writeln!(f, #line)),
         None => quote!(write!(f, #format)),
@@ -130,7 +182,11 @@ fn formatted(plan: &Plan<'_>, variant: &FailureVariant<'_>) -> Option<TokenStrea
 }
 
 fn any_of(FailureVariant { ident, record, .. }: &FailureVariant<'_>) -> TokenStream {
-    if record.is_empty() { quote!(Self::#ident) } else { quote!(Self::#ident { .. }) }
+    if record.is_empty() {
+        quote!(Self::#ident)
+    } else {
+        quote!(Self::#ident { .. })
+    }
 }
 
 fn declared(module: &Module<'_, '_>) -> TokenStream {

@@ -27,13 +27,18 @@ fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
     let start = done.iter().rposition(|line| indent(line) <= depth)?;
     let (opening, arguments) = done.get(start..)?.split_first()?;
     let (last, arguments) = arguments.split_last()?;
-    let leading = arguments.iter().take_while(|line| line.ends_with(',')).count();
+    let leading = arguments
+        .iter()
+        .take_while(|line| line.ends_with(','))
+        .count();
     let (head, body) = arguments.split_at_checked(leading + 1)?;
 
     let is_inner = |line: &String| indent(line) > depth + STEP;
     let ending = last.trim_start().strip_suffix(',')?;
     let is_table = head.last()?.ends_with("&[") && ending.starts_with(']');
-    if !(opening.ends_with('(') && is_table && body.iter().all(is_inner)) || head.iter().any(is_inner) {
+    if !(opening.ends_with('(') && is_table && body.iter().all(is_inner))
+        || head.iter().any(is_inner)
+    {
         return None;
     }
     let head: Vec<_> = head.iter().map(|line| line.trim_start()).collect();
@@ -42,8 +47,15 @@ fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
         return None;
     }
     let mut lines = vec![first];
-    lines.extend(body.iter().map(|line| line.get(STEP..).unwrap_or(line).to_owned()));
-    lines.push(format!("{}{ending}{}", " ".repeat(depth), closing.trim_start()));
+    lines.extend(
+        body.iter()
+            .map(|line| line.get(STEP..).unwrap_or(line).to_owned()),
+    );
+    lines.push(format!(
+        "{}{ending}{}",
+        " ".repeat(depth),
+        closing.trim_start()
+    ));
     done.truncate(start);
     done.append(&mut lines);
     Some(())

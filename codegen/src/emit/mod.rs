@@ -30,7 +30,10 @@ use crate::{File, Generated, catalog};
 
 pub(crate) fn files(plan: &Plan<'_>) -> Generated {
     let design = plan.design;
-    let header = format!("{MARK} from {}. Do not edit.", print::file_name(design, design.name.span));
+    let header = format!(
+        "{MARK} from {}. Do not edit.",
+        print::file_name(design, design.name.span)
+    );
     let modules = [
         calls::module(plan),
         content::module(plan),
@@ -41,13 +44,19 @@ pub(crate) fn files(plan: &Plan<'_>) -> Generated {
         shapes::module(plan),
         types::module(plan),
     ];
-    let modules: Vec<_> = modules.into_iter().filter(|module| !module.is_empty()).collect();
+    let modules: Vec<_> = modules
+        .into_iter()
+        .filter(|module| !module.is_empty())
+        .collect();
     let features: BTreeSet<_> = modules.iter().flat_map(module::Module::features).collect();
     let entry = entry::module(plan, &modules, &features);
 
     let mut files = vec![entry.file(&header)];
     files.extend(modules.iter().map(|module| module.file(&header)));
-    files.push(File { name: "catalog.json", contents: catalog::file(plan, &header) });
+    files.push(File {
+        name: "catalog.json",
+        contents: catalog::file(plan, &header),
+    });
 
     let mut features = features;
     features.extend(design.http.as_ref().map(|_| "http"));

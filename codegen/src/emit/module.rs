@@ -14,14 +14,39 @@ pub(super) const RUNTIME: &str = "mcp_gen_runtime";
 
 /// What needs no `use`, in editions 2021 and 2024 alike.
 pub(super) const PRELUDE: &[&str] = &[
-    "std::borrow::ToOwned", "std::boxed::Box", "std::clone::Clone", "std::cmp::Eq", "std::cmp::Ord",
-    "std::cmp::PartialEq", "std::cmp::PartialOrd", "std::convert::AsMut", "std::convert::AsRef",
-    "std::convert::From", "std::convert::Into", "std::convert::TryFrom", "std::convert::TryInto",
-    "std::default::Default", "std::iter::DoubleEndedIterator", "std::iter::ExactSizeIterator",
-    "std::iter::Extend", "std::iter::FromIterator", "std::iter::IntoIterator", "std::iter::Iterator",
-    "std::marker::Copy", "std::marker::Send", "std::marker::Sized", "std::marker::Sync",
-    "std::marker::Unpin", "std::ops::Drop", "std::ops::Fn", "std::ops::FnMut", "std::ops::FnOnce",
-    "std::option::Option", "std::result::Result", "std::string::String", "std::string::ToString",
+    "std::borrow::ToOwned",
+    "std::boxed::Box",
+    "std::clone::Clone",
+    "std::cmp::Eq",
+    "std::cmp::Ord",
+    "std::cmp::PartialEq",
+    "std::cmp::PartialOrd",
+    "std::convert::AsMut",
+    "std::convert::AsRef",
+    "std::convert::From",
+    "std::convert::Into",
+    "std::convert::TryFrom",
+    "std::convert::TryInto",
+    "std::default::Default",
+    "std::iter::DoubleEndedIterator",
+    "std::iter::ExactSizeIterator",
+    "std::iter::Extend",
+    "std::iter::FromIterator",
+    "std::iter::IntoIterator",
+    "std::iter::Iterator",
+    "std::marker::Copy",
+    "std::marker::Send",
+    "std::marker::Sized",
+    "std::marker::Sync",
+    "std::marker::Unpin",
+    "std::ops::Drop",
+    "std::ops::Fn",
+    "std::ops::FnMut",
+    "std::ops::FnOnce",
+    "std::option::Option",
+    "std::result::Result",
+    "std::string::String",
+    "std::string::ToString",
     "std::vec::Vec",
 ];
 
@@ -70,7 +95,10 @@ impl<'p, 'd> Module<'p, 'd> {
     }
 
     pub(super) fn is_imported(&self, name: &str) -> bool {
-        self.imports.borrow().values().any(|names| names.contains(name))
+        self.imports
+            .borrow()
+            .values()
+            .any(|names| names.contains(name))
     }
 
     /// The shortest spelling of the item at a path.
@@ -101,7 +129,11 @@ impl<'p, 'd> Module<'p, 'd> {
             return quote!(#parent::#name);
         }
         if !is_prelude {
-            self.imports.borrow_mut().entry(parent).or_default().insert(name);
+            self.imports
+                .borrow_mut()
+                .entry(parent)
+                .or_default()
+                .insert(name);
         }
         tokens_of(name)
     }
@@ -140,8 +172,14 @@ impl<'p, 'd> Module<'p, 'd> {
     pub(super) fn file(&self, header: &str) -> File {
         let summary = format!(" {}", self.summary);
         // rustfmt lays code out differently from prettyplease, and would make the file stale.
-        let attributes = [quote!(#![doc = #summary]), quote!(#![cfg_attr(rustfmt, rustfmt::skip)])];
-        File { name: self.file_name, contents: self.text(header, attributes.map(print::items).into()) }
+        let attributes = [
+            quote!(#![doc = #summary]),
+            quote!(#![cfg_attr(rustfmt, rustfmt::skip)]),
+        ];
+        File {
+            name: self.file_name,
+            contents: self.text(header, attributes.map(print::items).into()),
+        }
     }
 
     /// The file without inner attributes, which `include!` refuses.
@@ -152,14 +190,21 @@ impl<'p, 'd> Module<'p, 'd> {
     fn text(&self, header: &str, attributes: Vec<String>) -> String {
         let mut paragraphs = vec![format!("// {header}\n")];
         paragraphs.extend(attributes);
-        paragraphs.extend(["std", RUNTIME, "super"].into_iter().filter_map(|root| self.imports_from(root)));
+        paragraphs.extend(
+            ["std", RUNTIME, "super"]
+                .into_iter()
+                .filter_map(|root| self.imports_from(root)),
+        );
         paragraphs.extend_from_slice(&self.paragraphs);
         paragraphs.join("\n")
     }
 
     pub(super) fn imports_from(&self, root: &str) -> Option<String> {
         let imports = self.imports.borrow();
-        let mut groups: Vec<_> = imports.iter().filter(|(parent, _)| parent.starts_with(root)).collect();
+        let mut groups: Vec<_> = imports
+            .iter()
+            .filter(|(parent, _)| parent.starts_with(root))
+            .collect();
         // As rustfmt sorts them: a module's own items come after its submodules'.
         groups.sort_by_key(|(parent, names)| match (names.first(), names.len()) {
             (Some(name), 1) => format!("{parent}::{name}"),
@@ -176,6 +221,8 @@ impl<'p, 'd> Module<'p, 'd> {
 
 /// One of this crate's own paths, as tokens.
 pub(super) fn tokens_of(path: &str) -> TokenStream {
-    let segments = path.split("::").map(|segment| Ident::new(segment, Span::call_site()));
+    let segments = path
+        .split("::")
+        .map(|segment| Ident::new(segment, Span::call_site()));
     quote!(#(#segments)::*)
 }

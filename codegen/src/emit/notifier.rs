@@ -12,11 +12,19 @@ use crate::naming::bare;
 use crate::plan::{Plan, params_of};
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
-    let mut module = Module::new(plan, "notifier.rs", "Notifications from the server to its clients.");
+    let mut module = Module::new(
+        plan,
+        "notifier.rs",
+        "Notifications from the server to its clients.",
+    );
     if !plan.has_notifier() {
         return module;
     }
-    let (hub, unused, blank) = (module.private("Hub"), Allowances::default().unused(true), print::blank());
+    let (hub, unused, blank) = (
+        module.private("Hub"),
+        Allowances::default().unused(true),
+        print::blank(),
+    );
     module.push(quote! {
         /// Notifies every client that listens. It is cheap to clone.
         ///
@@ -26,8 +34,14 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         #unused
         pub struct Notifier(#hub);
     });
-    let broadcasts = plan.broadcasts.iter().map(|(ident, notification)| broadcast(&module, ident, notification));
-    let updates = plan.updates.iter().map(|(ident, resource)| update(&module, ident, resource));
+    let broadcasts = plan
+        .broadcasts
+        .iter()
+        .map(|(ident, notification)| broadcast(&module, ident, notification));
+    let updates = plan
+        .updates
+        .iter()
+        .map(|(ident, resource)| update(&module, ident, resource));
     module.push(quote! {
         #unused
         impl Notifier {
@@ -45,24 +59,39 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
             fn as_ref(&self) -> &#hub { &self.0 }
         }
     });
-    for (name, ty) in [(quote!(ctx), module.runtime("Context")), (quote!(server), module.runtime("Server"))] {
+    for (name, ty) in [
+        (quote!(ctx), module.runtime("Context")),
+        (quote!(server), module.runtime("Server")),
+    ] {
         module.push(quote! {
             impl From<&#ty> for Notifier {
                 fn from(#name: &#ty) -> Self { Self(#name.hub().clone()) }
             }
         });
     }
-    extension(&module).into_iter().for_each(|item| module.push(item));
+    extension(&module)
+        .into_iter()
+        .for_each(|item| module.push(item));
     module
 }
 
 fn description(notification: &Notification, duty: &str) -> TokenStream {
-    let written = notification.description.as_ref().map_or("", |text| text.trim());
-    doc(&format!("{written}\n\nSends `{}` to {duty}. Fails if it breaks its schema.", notification.method))
+    let written = notification
+        .description
+        .as_ref()
+        .map_or("", |text| text.trim());
+    doc(&format!(
+        "{written}\n\nSends `{}` to {duty}. Fails if it breaks its schema.",
+        notification.method
+    ))
 }
 
 /// A notification's parameter, if it has one, and the runtime's arguments for it.
-fn payload(module: &Module<'_, '_>, notification: &Notification, borrow: &TokenStream) -> (Option<TokenStream>, TokenStream) {
+fn payload(
+    module: &Module<'_, '_>,
+    notification: &Notification,
+    borrow: &TokenStream,
+) -> (Option<TokenStream>, TokenStream) {
     let method = notification.method.as_str();
     let Some(payload) = &notification.payload else {
         let (shape, nothing) = (module.private("Shape"), module.private("NoInput"));
@@ -71,19 +100,29 @@ fn payload(module: &Module<'_, '_>, notification: &Notification, borrow: &TokenS
     let (ty, shape) = (module.rust_type(payload), module.shape_of(payload));
     let value = match module.base64_adapter(payload) {
         Some(adapter) => {
-            let wrapper = module.path("mcp_gen_runtime::__private::serde_with::ser::SerializeAsWrap");
+            let wrapper =
+                module.path("mcp_gen_runtime::__private::serde_with::ser::SerializeAsWrap");
             let reference = borrow.is_empty().then(|| quote!(&));
             quote!(#borrow #wrapper::<_, #adapter>::new(#reference payload))
         }
         None => quote!(payload),
     };
-    (Some(quote!(payload: #borrow #ty)), quote!(#method, #shape, #value))
+    (
+        Some(quote!(payload: #borrow #ty)),
+        quote!(#method, #shape, #value),
+    )
 }
 
 fn broadcast(module: &Module<'_, '_>, ident: &Ident, notification: &Notification) -> TokenStream {
-    let (blank, doc) = (print::blank(), description(notification, "every client that listens"));
+    let (blank, doc) = (
+        print::blank(),
+        description(notification, "every client that listens"),
+    );
     let (parameter, arguments) = payload(module, notification, &quote!(&));
-    let (result, allowances) = (module.result(&quote!(())), Allowances::default().method_name(ident));
+    let (result, allowances) = (
+        module.result(&quote!(())),
+        Allowances::default().method_name(ident),
+    );
     quote! {
         #blank #doc #allowances
         pub fn #ident(&self, #parameter) -> #result { self.0.broadcast(#arguments) }
@@ -92,7 +131,9 @@ fn broadcast(module: &Module<'_, '_>, ident: &Ident, notification: &Notification
 
 fn update(module: &Module<'_, '_>, ident: &Ident, resource: &Resource) -> TokenStream {
     let (blank, uri) = (print::blank(), &resource.uri.source);
-    let doc = doc(&format!("Tells the subscribers of `{uri}` to read it again."));
+    let doc = doc(&format!(
+        "Tells the subscribers of `{uri}` to read it again."
+    ));
     let (parameter, params) = match params_of(resource).map(|params| module.rust_type(params)) {
         Some(ty) => (Some(quote!(params: &#ty)), quote!(params)),
         None => (None, quote!(&())),
@@ -114,7 +155,10 @@ fn extension(module: &Module<'_, '_>) -> [TokenStream; 2] {
         (declaration, quote!(#blank async fn #ident(&self, #parameter) -> #result { self.notify(#arguments).await }))
     });
     let (declarations, definitions): (Vec<_>, Vec<_>) = methods.unzip();
-    let (context, unused) = (module.runtime("Context"), Allowances::default().unused(true));
+    let (context, unused) = (
+        module.runtime("Context"),
+        Allowances::default().unused(true),
+    );
     let declaration = quote! {
         /// Adds the design's notifications to a method's context.
         #unused

@@ -39,7 +39,10 @@ fn place(design: &Design, span: Span, key: &str) -> String {
 
 /// Without its folder, so that the output does not depend on where the generator runs.
 pub(super) fn file_name(design: &Design, span: Span) -> String {
-    let name = design.sources().file(span.file).and_then(|file| file.path().file_name());
+    let name = design
+        .sources()
+        .file(span.file)
+        .and_then(|file| file.path().file_name());
     docs::printable(&name.unwrap_or_default().to_string_lossy())
 }
 
@@ -73,7 +76,14 @@ fn resolve_marks(printed: &str) -> String {
     let mut lines = printed.lines();
     while let Some(line) = lines.next() {
         let (code, indent) = (line.trim_start(), layout::indent(line));
-        let mark = |comment, is_one_node| Some(Marked { comment, indent, is_one_node, has_begun: false });
+        let mark = |comment, is_one_node| {
+            Some(Marked {
+                comment,
+                indent,
+                is_one_node,
+                has_begun: false,
+            })
+        };
         if code == BLANK {
             let ends_statements = marked.take().is_some_and(|marked| !marked.is_one_node);
             if !ends_statements && !text.ends_with("{\n") {
@@ -100,7 +110,8 @@ fn resolve_marks(printed: &str) -> String {
 
 impl Marked<'_> {
     fn covers(&self, code: &str, indent: usize) -> bool {
-        let is_next_node = self.has_begun && indent == self.indent && !code.starts_with(['>', ')', ']', '}']);
+        let is_next_node =
+            self.has_begun && indent == self.indent && !code.starts_with(['>', ')', ']', '}']);
         indent >= self.indent && !(self.is_one_node && is_next_node)
     }
 }

@@ -1,7 +1,8 @@
 //! `server.rs`: hands each operation's checks and method to the runtime.
 
 use mcp_gen_dsl::model::{
-    ArgumentMode, Content, Direction, ErrorCodes, Name, Output, Prompt, Resource, ResourceOutput, Spanned, Tool, Type,
+    ArgumentMode, Content, Direction, ErrorCodes, Name, Output, Prompt, Resource, ResourceOutput,
+    Spanned, Tool, Type,
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -14,25 +15,42 @@ use crate::plan::{Method, Plan, Role, params_of};
 use crate::schema::is_object;
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
-    let mut module = Module::new(plan, "server.rs", "Joins each operation to its checks and its method.");
+    let mut module = Module::new(
+        plan,
+        "server.rs",
+        "Joins each operation to its checks and its method.",
+    );
     let (mut parameters, mut fields, mut names) = (Vec::new(), Vec::new(), Vec::new());
     if !plan.design.services.is_empty() {
         let services = module.path("super::Services");
-        let unused = Allowances::default().unused(plan.methods.iter().all(|method| method.call.is_none()));
+        let unused =
+            Allowances::default().unused(plan.methods.iter().all(|method| method.call.is_none()));
         parameters.push(quote!(services: #services));
         fields.push(quote!(#unused services: #services));
         names.push(quote!(services));
     }
-    let traits: Vec<_> = plan.traits().into_iter().map(|owner| module.sibling(owner.name())).collect();
+    let traits: Vec<_> = plan
+        .traits()
+        .into_iter()
+        .map(|owner| module.sibling(owner.name()))
+        .collect();
     let generics = (!traits.is_empty()).then(|| quote!(<S>));
     if !traits.is_empty() {
         parameters.push(quote!(service: impl #(#traits)+*));
         fields.push(quote!(service: S));
         names.push(quote!(service));
     }
-    let state = if names.is_empty() { quote!(()) } else { quote!(State { #(#names),* }) };
+    let state = if names.is_empty() {
+        quote!(())
+    } else {
+        quote!(State { #(#names),* })
+    };
 
-    let (builder, blueprint, blank) = (module.runtime("Builder"), module.private("Blueprint"), print::blank());
+    let (builder, blueprint, blank) = (
+        module.runtime("Builder"),
+        module.private("Blueprint"),
+        print::blank(),
+    );
     let (steps, defaults) = (steps(&module), defaults(&module));
     module.push(quote! {
         /// The design's server. Call `run` on it for a program with the standard flags, or `build`
@@ -55,17 +73,35 @@ fn steps(module: &Module<'_, '_>) -> Vec<TokenStream> {
     let (plan, design) = (module.plan, module.plan.design);
     let mut methods = plan.methods.iter().peekable();
     let mut methods_of = |name: &Name| -> TokenStream {
-        let own = std::iter::from_fn(|| methods.next_if(|method| std::ptr::eq(method.role.operation(), name)));
+        let own = std::iter::from_fn(|| {
+            methods.next_if(|method| std::ptr::eq(method.role.operation(), name))
+        });
         own.map(|method| registration(module, method)).collect()
     };
     let mut steps = vec![preamble(module)];
     steps.extend(design.tools.iter().map(|tool| methods_of(&tool.name)));
     for resource in &design.resources {
-        steps.push([static_resource(module, resource), methods_of(&resource.name)].into_iter().collect());
+        steps.push(
+            [
+                static_resource(module, resource),
+                methods_of(&resource.name),
+            ]
+            .into_iter()
+            .collect(),
+        );
     }
-    steps.push(plan.updates.iter().map(|(_, resource)| subscribable(module, resource)).collect());
+    steps.push(
+        plan.updates
+            .iter()
+            .map(|(_, resource)| subscribable(module, resource))
+            .collect(),
+    );
     for prompt in &design.prompts {
-        steps.push([static_prompt(module, prompt), methods_of(&prompt.name)].into_iter().collect());
+        steps.push(
+            [static_prompt(module, prompt), methods_of(&prompt.name)]
+                .into_iter()
+                .collect(),
+        );
     }
     for notification in &design.notifications {
         let (name, method) = (notification.name.as_str(), notification.method.as_str());
@@ -95,19 +131,32 @@ fn registration(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
         Role::List(_) => (quote!(list), quote!(#name)),
         Role::Watch(..) => (quote!(watch), quote!(#name)),
         Role::CompleteVariable(_, field) | Role::CompleteArgument(_, field) => {
-            let (is_prompt, field) = (matches!(method.role, Role::CompleteArgument(..)), field.name.as_str());
-            (tokens_of(if is_prompt { "complete_prompt" } else { "complete_resource" }), quote!(#name, #field))
+            let (is_prompt, field) = (
+                matches!(method.role, Role::CompleteArgument(..)),
+                field.name.as_str(),
+            );
+            (
+                tokens_of(if is_prompt {
+                    "complete_prompt"
+                } else {
+                    "complete_resource"
+                }),
+                quote!(#name, #field),
+            )
         }
         Role::Prompt(prompt) => (quote!(prompt), prompt_arguments(module, prompt)),
-        Role::Incoming(notification) => {
-            (quote!(incoming), operation(module, &notification.method, notification.payload.as_ref()))
-        }
+        Role::Incoming(notification) => (
+            quote!(incoming),
+            operation(module, &notification.method, notification.payload.as_ref()),
+        ),
     };
     quote!(blueprint.#verb(#arguments, #closure);)
 }
 
 fn static_resource(module: &Module<'_, '_>, resource: &Resource) -> TokenStream {
-    let Some(body) = content(module, &resource.name) else { return TokenStream::new() };
+    let Some(body) = content(module, &resource.name) else {
+        return TokenStream::new();
+    };
     let operation = resource_operation(module, resource);
     quote!(blueprint.static_resource(#operation, #body);)
 }
@@ -121,7 +170,10 @@ fn static_prompt(module: &Module<'_, '_>, prompt: &Prompt) -> TokenStream {
 }
 
 fn subscribable(module: &Module<'_, '_>, resource: &Resource) -> TokenStream {
-    let params = params_of(resource).map_or_else(|| module.private("NoInput"), |params| module.rust_type(params));
+    let params = params_of(resource).map_or_else(
+        || module.private("NoInput"),
+        |params| module.rust_type(params),
+    );
     let name = resource.name.as_str();
     quote!(blueprint.subscribable::<#params>(#name);)
 }
@@ -132,7 +184,10 @@ fn content(module: &Module<'_, '_>, name: &Name) -> Option<TokenStream> {
 }
 
 fn operation(module: &Module<'_, '_>, name: &str, input: Option<&Type>) -> TokenStream {
-    let (operation, input) = (module.private("Operation"), input.map(|ty| module.shape_of(ty)).into_iter());
+    let (operation, input) = (
+        module.private("Operation"),
+        input.map(|ty| module.shape_of(ty)).into_iter(),
+    );
     quote!(#operation::new(#name) #(.input(#input))*)
 }
 
@@ -140,14 +195,25 @@ fn tool_operation(module: &Module<'_, '_>, tool: &Tool) -> TokenStream {
     let mut operation = operation(module, &tool.name, tool.input.as_ref());
     if let Some(item) = tool.stream.as_ref().map(|item| module.shape_of(item)) {
         let is_result = matches!(tool.output, Output::None);
-        operation.extend(if is_result { quote!(.items(#item)) } else { quote!(.previews(#item)) });
+        operation.extend(if is_result {
+            quote!(.items(#item))
+        } else {
+            quote!(.previews(#item))
+        });
     }
     if let Output::Value(ty) = &tool.output {
         let shape = module.shape_of(ty);
-        operation.extend(if is_object(module.plan, ty) { quote!(.output(#shape)) } else { quote!(.wrapped_output(#shape)) });
+        operation.extend(if is_object(module.plan, ty) {
+            quote!(.output(#shape))
+        } else {
+            quote!(.wrapped_output(#shape))
+        });
     }
     let (scopes, tags) = (list("scopes", &tool.scopes), list("tags", &tool.tags));
-    let timeout = tool.timeout.map(|timeout| module.duration(timeout)).into_iter();
+    let timeout = tool
+        .timeout
+        .map(|timeout| module.duration(timeout))
+        .into_iter();
     quote!(#operation #scopes #tags #(.timeout(#timeout))*)
 }
 
@@ -159,13 +225,22 @@ fn resource_operation(module: &Module<'_, '_>, resource: &Resource) -> TokenStre
         let shape = module.shape_of(ty);
         operation.extend(quote!(.output(#shape)));
     }
-    let (scopes, cache) = (list("scopes", &resource.scopes), resource.cache.map(|cache| module.cache_hint(cache)).into_iter());
+    let (scopes, cache) = (
+        list("scopes", &resource.scopes),
+        resource
+            .cache
+            .map(|cache| module.cache_hint(cache))
+            .into_iter(),
+    );
     quote!(#operation #scopes #(.cache(#cache))*)
 }
 
 /// Its operation, and its static messages.
 fn prompt_arguments(module: &Module<'_, '_>, prompt: &Prompt) -> TokenStream {
-    let (operation, scopes) = (operation(module, &prompt.name, prompt.arguments.as_ref()), list("scopes", &prompt.scopes));
+    let (operation, scopes) = (
+        operation(module, &prompt.name, prompt.arguments.as_ref()),
+        list("scopes", &prompt.scopes),
+    );
     let messages = content(module, &prompt.name).unwrap_or_else(|| quote!(&[]));
     quote!(#operation #scopes, #messages)
 }
@@ -176,17 +251,34 @@ fn list(setter: &str, words: &[Spanned<String>]) -> Option<TokenStream> {
 }
 
 fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
-    let (role, ident, name) = (method.role, &method.ident, tokens_of(input_name(method.role)));
+    let (role, ident, name) = (
+        method.role,
+        &method.ident,
+        tokens_of(input_name(method.role)),
+    );
     let (function, receiver) = match method.call {
-        Some(_) => (module.path("super::calls"), (!module.plan.design.services.is_empty()).then(|| quote!(&state.services))),
-        None => (module.sibling(role.owner().name()), Some(quote!(&state.service))),
+        Some(_) => (
+            module.path("super::calls"),
+            (!module.plan.design.services.is_empty()).then(|| quote!(&state.services)),
+        ),
+        None => (
+            module.sibling(role.owner().name()),
+            Some(quote!(&state.service)),
+        ),
     };
-    let takes_text = matches!(role, Role::List(_) | Role::CompleteVariable(..) | Role::CompleteArgument(..));
+    let takes_text = matches!(
+        role,
+        Role::List(_) | Role::CompleteVariable(..) | Role::CompleteArgument(..)
+    );
     let (parameter, input) = match role.input().map(|ty| module.base64_adapter(ty)) {
         Some(Some(adapter)) => {
-            let wrapper = module.path("mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap");
+            let wrapper =
+                module.path("mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap");
             let ty = role.input().map(|ty| module.rust_type(ty));
-            (quote!(#name: #wrapper<#ty, #adapter>), Some(quote!(#name.into_inner())))
+            (
+                quote!(#name: #wrapper<#ty, #adapter>),
+                Some(quote!(#name.into_inner())),
+            )
         }
         None if !takes_text => {
             let nothing = module.private("NoInput");
@@ -194,8 +286,16 @@ fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
         }
         _ => (name.clone(), Some(name)),
     };
-    let state = if receiver.is_some() { quote!(state) } else { quote!(_) };
-    let arguments = receiver.into_iter().chain([quote!(&ctx)]).chain(input).chain(outlet(module, role));
+    let state = if receiver.is_some() {
+        quote!(state)
+    } else {
+        quote!(_)
+    };
+    let arguments = receiver
+        .into_iter()
+        .chain([quote!(&ctx)])
+        .chain(input)
+        .chain(outlet(module, role));
     let encoding = encoding(module, role).into_iter();
     let run = quote!(async move { #function::#ident(#(#arguments),*).await #(.map(#encoding))* });
     if method.call.is_some_and(|call| call.blocking) {
@@ -207,18 +307,29 @@ fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
 
 fn outlet(module: &Module<'_, '_>, role: Role<'_>) -> Option<TokenStream> {
     let (ty, adapter) = match role {
-        Role::Tool(tool) => (tool.stream.as_ref().map(|_| "StreamSender")?, tool.stream.as_ref().and_then(|item| module.base64_adapter(item))),
+        Role::Tool(tool) => (
+            tool.stream.as_ref().map(|_| "StreamSender")?,
+            tool.stream
+                .as_ref()
+                .and_then(|item| module.base64_adapter(item)),
+        ),
         Role::Watch(..) => ("Changes", None),
         _ => return None,
     };
     let ty = module.runtime(ty);
-    Some(adapter.map_or_else(|| quote!(#ty::new(&ctx)), |adapter| quote!(#ty::encoded_as::<#adapter>(&ctx))))
+    Some(adapter.map_or_else(
+        || quote!(#ty::new(&ctx)),
+        |adapter| quote!(#ty::encoded_as::<#adapter>(&ctx)),
+    ))
 }
 
 /// The wrapper that tells the runtime how to send the method's value.
 fn encoding(module: &Module<'_, '_>, role: Role<'_>) -> Option<TokenStream> {
     let ty = match role {
-        Role::Tool(Tool { output: Output::Value(ty), .. }) => ty,
+        Role::Tool(Tool {
+            output: Output::Value(ty),
+            ..
+        }) => ty,
         Role::Read(_, resource) => match &resource.output {
             ResourceOutput::Json(ty) => ty,
             ResourceOutput::Bytes => return Some(module.private("Blob")),
@@ -226,7 +337,10 @@ fn encoding(module: &Module<'_, '_>, role: Role<'_>) -> Option<TokenStream> {
         },
         _ => return None,
     };
-    let (json, adapter) = (module.private("Json"), module.base64_adapter(ty).into_iter());
+    let (json, adapter) = (
+        module.private("Json"),
+        module.base64_adapter(ty).into_iter(),
+    );
     Some(quote!(#json #(::encoded_as::<#adapter>)*))
 }
 
@@ -238,7 +352,13 @@ fn defaults(module: &Module<'_, '_>) -> Vec<TokenStream> {
         quote!(.#setter(#ty::#variant))
     };
     let mut calls = Vec::new();
-    calls.extend(design.http.as_ref().map(|http| http.path.as_str()).map(|path| quote!(.http_path(#path))));
+    calls.extend(
+        design
+            .http
+            .as_ref()
+            .map(|http| http.path.as_str())
+            .map(|path| quote!(.http_path(#path))),
+    );
     calls.extend(settings.error_codes.map(|codes| match codes {
         ErrorCodes::JsonRpc => setting("error_codes", "ErrorCodes", "JsonRpc"),
         ErrorCodes::Mcp => setting("error_codes", "ErrorCodes", "Mcp"),
@@ -253,6 +373,11 @@ fn defaults(module: &Module<'_, '_>) -> Vec<TokenStream> {
         let variants = dates.map(|date| format_ident!("V{}", date.replace('-', "_")));
         calls.push(quote!(.revisions([#(#revision::#variants),*])));
     }
-    calls.extend(settings.cache.map(|cache| module.cache_hint(cache)).map(|hint| quote!(.cache(#hint))));
+    calls.extend(
+        settings
+            .cache
+            .map(|cache| module.cache_hint(cache))
+            .map(|hint| quote!(.cache(#hint))),
+    );
     calls
 }

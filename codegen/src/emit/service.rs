@@ -12,7 +12,11 @@ use super::{print, user_code};
 use crate::plan::{Method, Plan, Role, Trait};
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
-    let mut module = Module::new(plan, "service.rs", "What the program supplies to the server.");
+    let mut module = Module::new(
+        plan,
+        "service.rs",
+        "What the program supplies to the server.",
+    );
     if !plan.design.services.is_empty() {
         module.push(user_code::glob_imports(&module));
         module.push(services(&module));
@@ -30,12 +34,20 @@ fn services(module: &Module<'_, '_>) -> TokenStream {
         let doc = doc(&format!("The service `{}`.", service.name));
         let ty = module.generic("std::sync::Arc", &quote!(#ty));
         let name = crate::naming::bare(ident);
-        let is_used = plan.methods.iter().any(|method| method.mentions.contains(&name));
+        let is_used = plan
+            .methods
+            .iter()
+            .any(|method| method.mentions.contains(&name));
         let allowances = Allowances::default().unused(!is_used).nested_types(&ty, 3);
-        let origin = print::origin(plan.design, service.ty.span, &format!("services.{}", service.name));
+        let origin = print::origin(
+            plan.design,
+            service.ty.span,
+            &format!("services.{}", service.name),
+        );
         quote!(#doc #allowances #origin pub #ident: #ty,)
     });
-    let allowances = Allowances::default().field_names(plan.design.services.iter().map(|one| &one.ident));
+    let allowances =
+        Allowances::default().field_names(plan.design.services.iter().map(|one| &one.ident));
     quote! {
         /// The existing objects that the design's calls use.
         #[derive(Clone)]
@@ -47,10 +59,15 @@ fn services(module: &Module<'_, '_>) -> TokenStream {
 fn definition(module: &Module<'_, '_>, owner: Trait) -> TokenStream {
     let name = tokens_of(owner.name());
     let doc = doc(match owner {
-        Trait::Service => "The operations that have no `call`. Implement each method as an `async fn`.",
+        Trait::Service => {
+            "The operations that have no `call`. Implement each method as an `async fn`."
+        }
         Trait::PromptProvider => "The dynamic prompts. Implement each method as an `async fn`.",
     });
-    let methods = module.plan.methods_of(owner).map(|method| declaration(module, method));
+    let methods = module
+        .plan
+        .methods_of(owner)
+        .map(|method| declaration(module, method));
     quote! {
         #doc
         pub trait #name: Send + Sync + 'static { #(#methods)* }
@@ -58,16 +75,27 @@ fn definition(module: &Module<'_, '_>, owner: Trait) -> TokenStream {
 }
 
 fn declaration(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
-    let (blank, doc, ident) = (print::blank(), doc(&description(method.role)), &method.ident);
+    let (blank, doc, ident) = (
+        print::blank(),
+        doc(&description(method.role)),
+        &method.ident,
+    );
     let signature = Signature::new(module, method.role);
-    let (parameters, future) = (parameters(module, &signature, ""), module.future(&signature.output_type()));
-    let allowances = Allowances::default().method_name(ident).nested_types(&quote!(#parameters #future), 4);
+    let (parameters, future) = (
+        parameters(module, &signature, ""),
+        module.future(&signature.output_type()),
+    );
+    let allowances = Allowances::default()
+        .method_name(ident)
+        .nested_types(&quote!(#parameters #future), 4);
     quote!(#blank #doc #allowances fn #ident(#parameters) -> #future;)
 }
 
 fn parameters(module: &Module<'_, '_>, signature: &Signature, prefix: &str) -> TokenStream {
     let (ctx, context) = (format_ident!("{prefix}ctx"), module.runtime("Context"));
-    let names = signature.parameters().map(|parameter| format_ident!("{prefix}{}", parameter.name));
+    let names = signature
+        .parameters()
+        .map(|parameter| format_ident!("{prefix}{}", parameter.name));
     let types = signature.parameters().map(|parameter| &parameter.ty);
     quote!(&self, #ctx: &#context #(, #names: #types)*)
 }
@@ -75,21 +103,47 @@ fn parameters(module: &Module<'_, '_>, signature: &Signature, prefix: &str) -> T
 fn description(role: Role<'_>) -> String {
     let name = role.operation();
     let (written, duty): (Option<&Spanned<String>>, _) = match role {
-        Role::Tool(tool) => (tool.presentation.description.as_ref(), format!("Runs the tool `{name}`.")),
-        Role::Read(resource, _) => (resource.presentation.description.as_ref(), format!("Reads `{}`.", resource.uri.source)),
-        Role::List(resource) => (None, format!("Lists one page of the instances of `{}`.", resource.uri.source)),
+        Role::Tool(tool) => (
+            tool.presentation.description.as_ref(),
+            format!("Runs the tool `{name}`."),
+        ),
+        Role::Read(resource, _) => (
+            resource.presentation.description.as_ref(),
+            format!("Reads `{}`.", resource.uri.source),
+        ),
+        Role::List(resource) => (
+            None,
+            format!(
+                "Lists one page of the instances of `{}`.",
+                resource.uri.source
+            ),
+        ),
         Role::Watch(resource, subscription) => (
             subscription.description.as_ref(),
-            format!("Runs while a URI of `{}` has subscribers, and reports its changes.", resource.uri.source),
+            format!(
+                "Runs while a URI of `{}` has subscribers, and reports its changes.",
+                resource.uri.source
+            ),
         ),
-        Role::CompleteVariable(_, field) | Role::CompleteArgument(_, field) => {
-            (None, format!("Offers completions for `{}` in `{name}`.", field.name))
-        }
+        Role::CompleteVariable(_, field) | Role::CompleteArgument(_, field) => (
+            None,
+            format!("Offers completions for `{}` in `{name}`.", field.name),
+        ),
         Role::Prompt(prompt) => {
-            let declining = if prompt.messages.is_empty() { "" } else { " `None` lets the design's messages answer." };
-            (prompt.presentation.description.as_ref(), format!("Makes the prompt `{name}`.{declining}"))
+            let declining = if prompt.messages.is_empty() {
+                ""
+            } else {
+                " `None` lets the design's messages answer."
+            };
+            (
+                prompt.presentation.description.as_ref(),
+                format!("Makes the prompt `{name}`.{declining}"),
+            )
         }
-        Role::Incoming(notification) => (notification.description.as_ref(), format!("Receives `{}`.", notification.method)),
+        Role::Incoming(notification) => (
+            notification.description.as_ref(),
+            format!("Receives `{}`.", notification.method),
+        ),
     };
     format!("{}\n\n{duty}", written.map_or("", |text| text.trim()))
 }
@@ -108,10 +162,16 @@ pub(crate) fn stub_imports(plan: &Plan<'_>) -> (String, bool) {
     let mut names = std::collections::BTreeSet::new();
     for method in plan.methods.iter().filter(|method| method.call.is_none()) {
         let signature = Signature::new(&module, method.role);
-        let (parameters, result) = (parameters(&module, &signature, "_"), module.result(&signature.output_type()));
+        let (parameters, result) = (
+            parameters(&module, &signature, "_"),
+            module.result(&signature.output_type()),
+        );
         crate::plan::mentioned_names(quote!(#parameters #result), &mut names);
     }
-    (module.imports_from(RUNTIME).unwrap_or_default(), names.contains("types"))
+    (
+        module.imports_from(RUNTIME).unwrap_or_default(),
+        names.contains("types"),
+    )
 }
 
 fn stub_module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
@@ -122,7 +182,10 @@ fn stub_module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
 
 fn stub_function(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
     let signature = Signature::new(module, method.role);
-    let (parameters, result) = (parameters(module, &signature, "_"), module.result(&signature.output_type()));
+    let (parameters, result) = (
+        parameters(module, &signature, "_"),
+        module.result(&signature.output_type()),
+    );
     let (ident, message) = (&method.ident, format!("{} is not written yet", method.key));
     quote! {
         async fn #ident(#parameters) -> #result {

@@ -25,18 +25,33 @@ impl Signature {
     pub(super) fn new(module: &Module<'_, '_>, role: Role<'_>) -> Self {
         let input = match role {
             Role::List(_) => Some(module.option(&module.string())),
-            Role::CompleteVariable(..) | Role::CompleteArgument(..) => Some(module.runtime("Completion")),
+            Role::CompleteVariable(..) | Role::CompleteArgument(..) => {
+                Some(module.runtime("Completion"))
+            }
             _ => role.input().map(|ty| module.rust_type(ty)),
         };
         let outlet = match role {
             Role::Tool(tool) => tool.stream.as_ref().map(|item| {
                 let (sender, item) = (module.runtime("StreamSender"), module.rust_type(item));
-                Parameter { name: "stream", ty: quote!(#sender<#item>) }
+                Parameter {
+                    name: "stream",
+                    ty: quote!(#sender<#item>),
+                }
             }),
-            Role::Watch(..) => Some(Parameter { name: "changes", ty: module.runtime("Changes") }),
+            Role::Watch(..) => Some(Parameter {
+                name: "changes",
+                ty: module.runtime("Changes"),
+            }),
             _ => None,
         };
-        Self { input: input.map(|ty| Parameter { name: input_name(role), ty }), outlet, output: output(module, role) }
+        Self {
+            input: input.map(|ty| Parameter {
+                name: input_name(role),
+                ty,
+            }),
+            outlet,
+            output: output(module, role),
+        }
     }
 
     pub(super) fn parameters(&self) -> impl Iterator<Item = &Parameter> {
@@ -76,7 +91,11 @@ fn output(module: &Module<'_, '_>, role: Role<'_>) -> Option<TokenStream> {
         Role::CompleteVariable(..) | Role::CompleteArgument(..) => module.vec(&module.string()),
         Role::Prompt(prompt) => {
             let messages = module.vec(&module.runtime("PromptMessage"));
-            if prompt.messages.is_empty() { messages } else { module.option(&messages) }
+            if prompt.messages.is_empty() {
+                messages
+            } else {
+                module.option(&messages)
+            }
         }
         Role::Watch(..) | Role::Incoming(_) => return None,
     })

@@ -18,12 +18,20 @@ impl Module<'_, '_> {
         if self.plan.is_boxed(ty) {
             spelled = self.generic("std::boxed::Box", &spelled);
         }
-        if self.plan.design.is_nullable(ty) { self.option(&spelled) } else { spelled }
+        if self.plan.design.is_nullable(ty) {
+            self.option(&spelled)
+        } else {
+            spelled
+        }
     }
 
     pub(super) fn field_type(&self, field: &Field) -> TokenStream {
         let value = self.rust_type(&field.ty);
-        if field.presence == Presence::Optional { self.option(&value) } else { value }
+        if field.presence == Presence::Optional {
+            self.option(&value)
+        } else {
+            value
+        }
     }
 
     /// What an alias at this place stands for. Whether it may be null is left to each use.
@@ -50,7 +58,9 @@ impl Module<'_, '_> {
             Kind::Map(values) => self.map(&self.string(), &self.rust_type(values)),
             Kind::Named(id) => {
                 let definition = self.plan.definition(&self.plan.design.named(*id).ty);
-                definition.map(|definition| self.defined(&definition.ident)).unwrap_or_default()
+                definition
+                    .map(|definition| self.defined(&definition.ident))
+                    .unwrap_or_default()
             }
             _ => self.json_value(),
         }
@@ -79,11 +89,18 @@ impl Module<'_, '_> {
             Kind::Array(items) => self.vec(&self.base64_adapter(items)?),
             Kind::Map(values) => {
                 let values = self.base64_adapter(values)?;
-                self.map(&self.path("mcp_gen_runtime::__private::serde_with::Same"), &values)
+                self.map(
+                    &self.path("mcp_gen_runtime::__private::serde_with::Same"),
+                    &values,
+                )
             }
             _ => return None,
         };
-        Some(if design.is_nullable(ty) { self.option(&adapter) } else { adapter })
+        Some(if design.is_nullable(ty) {
+            self.option(&adapter)
+        } else {
+            adapter
+        })
     }
 
     /// A reference to the checks of an operation's or a union's type.
@@ -146,7 +163,12 @@ impl Module<'_, '_> {
     /// What a resource's `cache` leaves out comes from the server's.
     pub(super) fn cache_hint(&self, cache: Cache) -> TokenStream {
         let general = self.plan.design.server.cache;
-        let ttl = self.duration(cache.ttl.or(general.and_then(|cache| cache.ttl)).unwrap_or_default());
+        let ttl = self.duration(
+            cache
+                .ttl
+                .or(general.and_then(|cache| cache.ttl))
+                .unwrap_or_default(),
+        );
         let hint = self.runtime("CacheHint");
         match cache.scope.or(general.and_then(|cache| cache.scope)) {
             Some(CacheScope::Public) => quote!(#hint::public(#ttl)),
@@ -158,7 +180,11 @@ impl Module<'_, '_> {
 /// A string expression with a source line for each line of the text.
 pub(super) fn text(text: &str) -> TokenStream {
     let lines: Vec<_> = text.split_inclusive('\n').map(string).collect();
-    if lines.len() > 1 { quote!(concat!(#(#lines),*)) } else { string(text) }
+    if lines.len() > 1 {
+        quote!(concat!(#(#lines),*))
+    } else {
+        string(text)
+    }
 }
 
 /// A string literal, raw if that is easier to read.
@@ -167,5 +193,7 @@ pub(super) fn string(text: &str) -> TokenStream {
     let fence = if text.contains('"') { "#" } else { "" };
     let suits_raw = is_plain && text.contains(['\\', '"']) && !text.contains("\"#");
     let raw = suits_raw.then(|| format!("r{fence}\"{text}\"{fence}").parse::<Literal>().ok());
-    raw.flatten().unwrap_or_else(|| Literal::string(text)).into_token_stream()
+    raw.flatten()
+        .unwrap_or_else(|| Literal::string(text))
+        .into_token_stream()
 }

@@ -10,12 +10,14 @@ use super::module::Module;
 pub(super) fn tokens(code: &impl ToTokens) -> TokenStream {
     let token = |token| match token {
         TokenTree::Group(group) => Group::new(group.delimiter(), tokens(&group.stream())).into(),
-        TokenTree::Literal(literal) if literal.to_string().contains('\n') => TokenTree::Literal(match Lit::new(literal.clone()) {
-            Lit::Str(text) => Literal::string(&text.value()),
-            Lit::ByteStr(bytes) => Literal::byte_string(&bytes.value()),
-            Lit::CStr(text) => Literal::c_string(&text.value()),
-            _ => literal,
-        }),
+        TokenTree::Literal(literal) if literal.to_string().contains('\n') => {
+            TokenTree::Literal(match Lit::new(literal.clone()) {
+                Lit::Str(text) => Literal::string(&text.value()),
+                Lit::ByteStr(bytes) => Literal::byte_string(&bytes.value()),
+                Lit::CStr(text) => Literal::c_string(&text.value()),
+                _ => literal,
+            })
+        }
         other => other,
     };
     code.to_token_stream().into_iter().map(token).collect()
@@ -24,9 +26,13 @@ pub(super) fn tokens(code: &impl ToTokens) -> TokenStream {
 /// A block's leading statements, and the expression that gives its value, if there is one.
 pub(super) fn split_tail(statements: &[Stmt]) -> (TokenStream, Option<TokenStream>) {
     let (leading, tail) = match statements.split_last() {
-        Some((tail @ (Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. })), leading)) => {
-            (leading, Some(tokens(tail)))
-        }
+        Some((
+            tail @ (Stmt::Expr(_, None)
+            | Stmt::Macro(syn::StmtMacro {
+                semi_token: None, ..
+            })),
+            leading,
+        )) => (leading, Some(tokens(tail))),
         _ => (statements, None),
     };
     (leading.iter().map(tokens).collect(), tail)
@@ -49,7 +55,8 @@ fn never_ends(expression: &Expr) -> bool {
         Expr::Block(block) => block.label.is_none() && diverges(&block.block.stmts),
         Expr::If(choice) => {
             let otherwise = choice.else_branch.as_ref();
-            diverges(&choice.then_branch.stmts) && otherwise.is_some_and(|(_, otherwise)| never_ends(otherwise))
+            diverges(&choice.then_branch.stmts)
+                && otherwise.is_some_and(|(_, otherwise)| never_ends(otherwise))
         }
         Expr::Match(choice) => choice.arms.iter().all(|arm| never_ends(&arm.body)),
         _ => false,
@@ -57,8 +64,15 @@ fn never_ends(expression: &Expr) -> bool {
 }
 
 fn panics(call: &syn::Macro) -> bool {
-    let name = call.path.segments.last().map(|segment| segment.ident.to_string());
-    matches!(name.as_deref(), Some("panic" | "todo" | "unimplemented" | "unreachable"))
+    let name = call
+        .path
+        .segments
+        .last()
+        .map(|segment| segment.ident.to_string());
+    matches!(
+        name.as_deref(),
+        Some("panic" | "todo" | "unimplemented" | "unreachable")
+    )
 }
 
 fn breaks(code: TokenStream) -> bool {
@@ -73,7 +87,9 @@ fn breaks(code: TokenStream) -> bool {
 /// expanded in those types.
 pub(super) fn glob_imports(module: &Module<'_, '_>) -> TokenStream {
     let globs = module.plan.imports.globs.iter();
-    globs.map(|path| optional_import(&quote!(#(#path::)* *))).collect()
+    globs
+        .map(|path| optional_import(&quote!(#(#path::)* *)))
+        .collect()
 }
 
 pub(super) fn optional_import(tree: &TokenStream) -> TokenStream {

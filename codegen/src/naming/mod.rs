@@ -36,17 +36,28 @@ enum Claim {
 impl Wish {
     /// For something that the design names.
     pub(crate) fn written(name: &str) -> Self {
-        Self { claim: Claim::Written, ..Self::derived(name, name) }
+        Self {
+            claim: Claim::Written,
+            ..Self::derived(name, name)
+        }
     }
 
     /// For something that is named after its place, `key`.
     pub(crate) fn derived(words: impl Into<String>, key: &str) -> Self {
-        Self { words: words.into(), identity: key.to_owned(), claim: Claim::Derived, given: None }
+        Self {
+            words: words.into(),
+            identity: key.to_owned(),
+            claim: Claim::Derived,
+            given: None,
+        }
     }
 
     /// Lets a `rustName` decide.
     pub(crate) fn or_given(self, given: Option<&Ident>) -> Self {
-        Self { given: given.cloned(), ..self }
+        Self {
+            given: given.cloned(),
+            ..self
+        }
     }
 
     /// The words that the names of things inside it begin with.
@@ -79,7 +90,9 @@ pub(crate) fn settle(case: Case, wishes: &[Wish], reserved: &[&str]) -> Vec<Iden
     for (name, claim) in &firsts {
         rivals.entry(name).or_default().push(*claim);
     }
-    rivals.values_mut().for_each(|claims| claims.sort_unstable());
+    rivals
+        .values_mut()
+        .for_each(|claims| claims.sort_unstable());
     let wins = |(name, claim): &(String, Claim)| {
         let claims = rivals.get(name.as_str()).map_or(&[][..], Vec::as_slice);
         let is_best = claims.first() == Some(claim) && claims.get(1) != Some(claim);
@@ -90,7 +103,11 @@ pub(crate) fn settle(case: Case, wishes: &[Wish], reserved: &[&str]) -> Vec<Iden
     for (wish, _) in wishes.iter().zip(&firsts).filter(|(_, first)| !wins(first)) {
         *seconds.entry(wish.second_choice(case)).or_default() += 1;
     }
-    let mut taken: HashSet<String> = rivals.keys().chain(reserved).map(|&name| name.into()).collect();
+    let mut taken: HashSet<String> = rivals
+        .keys()
+        .chain(reserved)
+        .map(|&name| name.into())
+        .collect();
     let mut name_of = |wish: &Wish, first: &(String, Claim)| {
         if wins(first) {
             return first.0.clone();
@@ -108,7 +125,9 @@ pub(crate) fn settle(case: Case, wishes: &[Wish], reserved: &[&str]) -> Vec<Iden
         }
     };
     let named = wishes.iter().zip(&firsts);
-    named.map(|(wish, first)| ident(&name_of(wish, first))).collect()
+    named
+        .map(|(wish, first)| ident(&name_of(wish, first)))
+        .collect()
 }
 
 /// An identifier that is raw if it has to be. `name` must be one.
@@ -146,21 +165,35 @@ mod tests {
 
     fn names(case: Case, wire: &[&str]) -> Vec<String> {
         let wishes: Vec<_> = wire.iter().map(|name| Wish::written(name)).collect();
-        settle(case, &wishes, &[]).iter().map(Ident::to_string).collect()
+        settle(case, &wishes, &[])
+            .iter()
+            .map(Ident::to_string)
+            .collect()
     }
 
     #[test]
     fn awkward_names_become_identifiers() {
         let wire = ["type", "gen", "self", "2fa", "größe", "", "userID", "$ref"];
-        let rust = ["r#type", "r#gen", "self_", "n2fa", "grosse", "empty", "user_id", "r#ref"];
+        let rust = [
+            "r#type", "r#gen", "self_", "n2fa", "grosse", "empty", "user_id", "r#ref",
+        ];
         assert_eq!(names(Case::Snake, &wire), rust);
-        assert_eq!(names(Case::Camel, &[">=", "self", "1"]), ["GreaterEqual", "Self_", "N1"]);
+        assert_eq!(
+            names(Case::Camel, &[">=", "self", "1"]),
+            ["GreaterEqual", "Self_", "N1"]
+        );
     }
 
     #[test]
     fn the_exact_spelling_keeps_its_name() {
-        assert_eq!(names(Case::Snake, &["_url", "url"]), ["underscore_url", "url"]);
-        assert_eq!(names(Case::Camel, &["c++", "c", "c#"]), ["CPlusPlus", "C", "CHash"]);
+        assert_eq!(
+            names(Case::Snake, &["_url", "url"]),
+            ["underscore_url", "url"]
+        );
+        assert_eq!(
+            names(Case::Camel, &["c++", "c", "c#"]),
+            ["CPlusPlus", "C", "CHash"]
+        );
     }
 
     #[test]

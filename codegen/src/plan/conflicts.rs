@@ -7,7 +7,10 @@ use crate::naming::bare;
 
 pub(super) fn find(plan: &Plan<'_>) -> Vec<Diagnostic> {
     let calls = plan.methods.iter().filter(|method| method.call.is_some());
-    calls.flat_map(|method| hidden_names(plan, method)).chain(type_names(plan)).collect()
+    calls
+        .flat_map(|method| hidden_names(plan, method))
+        .chain(type_names(plan))
+        .collect()
 }
 
 /// A field that would hide something else that a `call` has in scope.
@@ -20,14 +23,27 @@ fn hidden_names(plan: &Plan<'_>, method: &Method<'_>) -> Vec<Diagnostic> {
         "ctx" => true,
         "stream" => matches!(method.role, Role::Tool(tool) if tool.stream.is_some()),
         "changes" if matches!(method.role, Role::Watch(..)) => true,
-        _ => plan.design.services.iter().any(|service| bare(&service.ident) == name),
+        _ => plan
+            .design
+            .services
+            .iter()
+            .any(|service| bare(&service.ident) == name),
     };
-    let hiding = record.members.iter().filter(|member| is_taken(&bare(&member.ident)));
+    let hiding = record
+        .members
+        .iter()
+        .filter(|member| is_taken(&bare(&member.ident)));
     let reports = hiding.map(|member| {
         let (name, key) = (&member.ident, &method.key);
-        Diagnostic::error("shadowed-name", format!("`{name}` already means something in `{key}.call`"))
-            .at(member.field.name.span, format!("this field is `{name}` in Rust"))
-            .help(format!("add `rustName: {}_value` to the field", bare(name)))
+        Diagnostic::error(
+            "shadowed-name",
+            format!("`{name}` already means something in `{key}.call`"),
+        )
+        .at(
+            member.field.name.span,
+            format!("this field is `{name}` in Rust"),
+        )
+        .help(format!("add `rustName: {}_value` to the field", bare(name)))
     });
     reports.collect()
 }
@@ -37,10 +53,17 @@ fn type_names<'a>(plan: &'a Plan<'_>) -> impl Iterator<Item = Diagnostic> + 'a {
     plan.definitions.iter().filter_map(|definition| {
         let name = bare(&definition.ident);
         let given = definition.ty.annotations.rust_name.as_ref()?;
-        name.starts_with(|first: char| first.is_lowercase() || first == '_').then(|| {
-            Diagnostic::error("bad-rust-name", format!("the type name `{name}` must start with a capital"))
+        name.starts_with(|first: char| first.is_lowercase() || first == '_')
+            .then(|| {
+                Diagnostic::error(
+                    "bad-rust-name",
+                    format!("the type name `{name}` must start with a capital"),
+                )
                 .at(given.span, "")
-                .help(format!("write `rustName: {}`", crate::naming::Case::Camel.apply(&name)))
-        })
+                .help(format!(
+                    "write `rustName: {}`",
+                    crate::naming::Case::Camel.apply(&name)
+                ))
+            })
     })
 }

@@ -3,8 +3,8 @@
 use mcp_gen_dsl::model::{EnumMember, Field, Kind, Model, TaggedUnion, Type};
 use proc_macro2::Ident;
 
-use super::members::{self, Record, given_name};
 use super::Slot;
+use super::members::{self, Record, given_name};
 use crate::naming::{Case, Wish, bare, ident, settle};
 
 /// One item of `types.rs`.
@@ -52,7 +52,11 @@ struct Place {
 
 impl Place {
     fn unnamed(words: String, key: String) -> Self {
-        Self { wish: Wish::derived(words, &key), key, summary: None }
+        Self {
+            wish: Wish::derived(words, &key),
+            key,
+            summary: None,
+        }
     }
 }
 
@@ -63,8 +67,15 @@ struct Collector<'d> {
 }
 
 /// Gives every definition, and the fields of each of the design's errors.
-pub(super) fn collect<'d>(model: &'d Model, slots: &[Slot<'d>]) -> (Vec<Definition<'d>>, Vec<Record<'d>>) {
-    let mut collector = Collector { model, definitions: Vec::new(), wishes: Vec::new() };
+pub(super) fn collect<'d>(
+    model: &'d Model,
+    slots: &[Slot<'d>],
+) -> (Vec<Definition<'d>>, Vec<Record<'d>>) {
+    let mut collector = Collector {
+        model,
+        definitions: Vec::new(),
+        wishes: Vec::new(),
+    };
     for named in &model.types {
         let place = Place {
             wish: Wish::written(&named.name).or_given(given_name(&named.ty)),
@@ -74,16 +85,34 @@ pub(super) fn collect<'d>(model: &'d Model, slots: &[Slot<'d>]) -> (Vec<Definiti
         collector.define(&named.ty, place, named.form.then_some(&named.name));
     }
     let errors = model.errors.iter().map(|error| {
-        collector.record(&error.fields, false, &error.name, &format!("errors.{}.fields", error.name))
+        collector.record(
+            &error.fields,
+            false,
+            &error.name,
+            &format!("errors.{}.fields", error.name),
+        )
     });
     let records = errors.collect();
     for slot in slots.iter().filter(|slot| slot.is_decoded) {
         let place = Place::unnamed(slot.words.clone(), slot.key.clone());
-        collector.visit(slot.ty, Place { summary: Some(slot.summary.clone()), ..place });
+        collector.visit(
+            slot.ty,
+            Place {
+                summary: Some(slot.summary.clone()),
+                ..place
+            },
+        );
     }
 
-    let Collector { mut definitions, wishes, .. } = collector;
-    for (definition, ident) in definitions.iter_mut().zip(settle(Case::Camel, &wishes, &[])) {
+    let Collector {
+        mut definitions,
+        wishes,
+        ..
+    } = collector;
+    for (definition, ident) in definitions
+        .iter_mut()
+        .zip(settle(Case::Camel, &wishes, &[]))
+    {
         definition.ident = ident;
     }
     (definitions, records)
@@ -136,7 +165,12 @@ impl<'d> Collector<'d> {
         match &ty.kind {
             _ if ty.rust.is_some() => Body::Alias,
             Kind::Struct(body) => Body::Struct(self.record(&body.fields, body.open, stem, key)),
-            Kind::Enum(body) => Body::Enum(members::of_enum(body).into_iter().zip(&body.members).collect()),
+            Kind::Enum(body) => Body::Enum(
+                members::of_enum(body)
+                    .into_iter()
+                    .zip(&body.members)
+                    .collect(),
+            ),
             Kind::Tagged(union) => Body::Union(Some(&union.tag), self.variants(union, stem, key)),
             Kind::Untagged(choices) => Body::Union(None, self.choices(choices, stem, key)),
             _ => {
@@ -166,17 +200,34 @@ impl<'d> Collector<'d> {
                 }
                 _ => Payload::Value,
             };
-            Variant { ident, name: Some(&variant.name), ty: &variant.ty, key, payload }
+            Variant {
+                ident,
+                name: Some(&variant.name),
+                ty: &variant.ty,
+                key,
+                payload,
+            }
         });
         variants.collect()
     }
 
     fn choices(&mut self, choices: &'d [Type], stem: &str, key: &str) -> Vec<Variant<'d>> {
-        let named = members::of_untagged(self.model, choices).into_iter().zip(choices);
+        let named = members::of_untagged(self.model, choices)
+            .into_iter()
+            .zip(choices);
         let variants = named.enumerate().map(|(index, (ident, ty))| {
             let key = format!("{key}.oneOf.{index}");
-            self.visit(ty, Place::unnamed(format!("{stem} {}", bare(&ident)), key.clone()));
-            Variant { ident, name: None, ty, key, payload: Payload::Value }
+            self.visit(
+                ty,
+                Place::unnamed(format!("{stem} {}", bare(&ident)), key.clone()),
+            );
+            Variant {
+                ident,
+                name: None,
+                ty,
+                key,
+                payload: Payload::Value,
+            }
         });
         variants.collect()
     }

@@ -11,7 +11,12 @@ use super::{Address, Flow, Slot};
 pub(super) fn boxed(model: &Model) -> HashSet<Address> {
     let mut contained = vec![Vec::new(); model.types.len()];
     let mut containers = vec![Vec::new(); model.types.len()];
-    for (owner, named) in model.types.iter().enumerate().filter(|(_, named)| named.recursive) {
+    for (owner, named) in model
+        .types
+        .iter()
+        .enumerate()
+        .filter(|(_, named)| named.recursive)
+    {
         for (place, TypeId(target)) in direct_references(&named.ty) {
             contained[owner].push((place, target));
             containers[target].push(owner);
@@ -26,9 +31,15 @@ pub(super) fn boxed(model: &Model) -> HashSet<Address> {
         let mut around = HashSet::from([owner]);
         let mut pending = vec![owner];
         while let Some(inner) = pending.pop() {
-            pending.extend(containers[inner].iter().filter(|&&outer| around.insert(outer)));
+            pending.extend(
+                containers[inner]
+                    .iter()
+                    .filter(|&&outer| around.insert(outer)),
+            );
         }
-        let cyclic = contained[owner].iter().filter(|(_, target)| around.contains(target));
+        let cyclic = contained[owner]
+            .iter()
+            .filter(|(_, target)| around.contains(target));
         boxed.extend(cyclic.map(|(place, _)| *place));
     }
     boxed
@@ -40,7 +51,11 @@ fn direct_references(ty: &Type) -> Vec<(Address, TypeId)> {
         _ if ty.rust.is_some() => Vec::new(),
         Kind::Named(id) => vec![(ty, *id)],
         Kind::Array(_) | Kind::Map(_) => Vec::new(),
-        _ => ty.children().into_iter().flat_map(direct_references).collect(),
+        _ => ty
+            .children()
+            .into_iter()
+            .flat_map(direct_references)
+            .collect(),
     }
 }
 
@@ -75,8 +90,12 @@ pub(super) fn holds_existing(model: &Model) -> Vec<bool> {
     order.sort_by_key(|(_, named)| named.component);
     let mut holds = vec![false; model.types.len()];
     for component in order.chunk_by(|(_, one), (_, other)| one.component == other.component) {
-        let found = component.iter().any(|(_, named)| touches(&named.ty, &holds));
-        component.iter().for_each(|(index, _)| holds[*index] = found);
+        let found = component
+            .iter()
+            .any(|(_, named)| touches(&named.ty, &holds));
+        component
+            .iter()
+            .for_each(|(index, _)| holds[*index] = found);
     }
     holds
 }
@@ -85,21 +104,34 @@ pub(super) fn touches(ty: &Type, holds_existing: &[bool]) -> bool {
     match &ty.kind {
         _ if ty.rust.is_some() => true,
         Kind::Named(TypeId(index)) => holds_existing.get(*index) == Some(&true),
-        _ => ty.children().into_iter().any(|child| touches(child, holds_existing)),
+        _ => ty
+            .children()
+            .into_iter()
+            .any(|child| touches(child, holds_existing)),
     }
 }
 
 /// These places, and every one that describes a part of their values.
-pub(super) fn reachable<'a>(model: &'a Model, roots: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
+pub(super) fn reachable<'a>(
+    model: &'a Model,
+    roots: impl IntoIterator<Item = &'a Type>,
+) -> Vec<&'a Type> {
     search(model, roots, |_| true)
 }
 
 /// Like [`reachable`], but not inside a `rust:` type.
-pub(super) fn held<'a>(model: &'a Model, roots: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
+pub(super) fn held<'a>(
+    model: &'a Model,
+    roots: impl IntoIterator<Item = &'a Type>,
+) -> Vec<&'a Type> {
     search(model, roots, |ty| ty.rust.is_none())
 }
 
-fn search<'a>(model: &'a Model, roots: impl IntoIterator<Item = &'a Type>, enters: fn(&Type) -> bool) -> Vec<&'a Type> {
+fn search<'a>(
+    model: &'a Model,
+    roots: impl IntoIterator<Item = &'a Type>,
+    enters: fn(&Type) -> bool,
+) -> Vec<&'a Type> {
     let mut pending: Vec<_> = roots.into_iter().collect();
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
     while let Some(ty) = pending.pop() {

@@ -21,7 +21,10 @@ pub(crate) struct Imports {
 impl Imports {
     pub(super) fn new(model: &Model) -> Self {
         let mut imports = Self::default();
-        model.uses.iter().for_each(|tree| imports.add(Vec::new(), &tree.syntax));
+        model
+            .uses
+            .iter()
+            .for_each(|tree| imports.add(Vec::new(), &tree.syntax));
         imports
     }
 
@@ -39,7 +42,10 @@ impl Imports {
                 return self.add(path, &step.tree);
             }
             UseTree::Group(group) => {
-                return group.items.iter().for_each(|tree| self.add(path.clone(), tree));
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.add(path.clone(), tree));
             }
             UseTree::Glob(_) => return self.globs.push(path),
             UseTree::Name(name) => (&name.ident, None),
@@ -70,11 +76,17 @@ impl VisitMut for Expander<'_> {
 
 impl Expander<'_> {
     fn expand(&self, path: &mut syn::Path) {
-        let Some(first) = path.segments.first_mut().filter(|_| path.leading_colon.is_none()) else {
+        let Some(first) = path
+            .segments
+            .first_mut()
+            .filter(|_| path.leading_colon.is_none())
+        else {
             return;
         };
         let imported = self.0.names.get(&bare(&first.ident));
-        let Some((last, parents)) = imported.and_then(|full| full.split_last()) else { return };
+        let Some((last, parents)) = imported.and_then(|full| full.split_last()) else {
+            return;
+        };
         first.ident = last.clone();
         for parent in parents.iter().rev() {
             path.segments.insert(0, parent.clone().into());
@@ -94,7 +106,10 @@ pub(crate) fn mentioned_names(code: TokenStream, names: &mut BTreeSet<String>) {
             TokenTree::Group(group) => mentioned_names(group.stream(), names),
             TokenTree::Literal(literal) => {
                 let text = literal.to_string();
-                let holes = text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+                let holes = text
+                    .split('{')
+                    .skip(1)
+                    .filter_map(|rest| rest.split(['}', ':']).next());
                 names.extend(holes.map(|hole| hole.trim().to_owned()));
             }
             TokenTree::Punct(punct) => symbol = Some(punct.as_char()),

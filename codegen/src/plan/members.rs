@@ -25,10 +25,15 @@ impl<'d> Record<'d> {
         let mut wishes: Vec<_> = fields.iter().map(wish).collect();
         wishes.extend(is_open.then(|| Wish::derived("extra", "open")));
         let mut idents = settle(Case::Snake, &wishes, &[]).into_iter();
-        let members = fields.iter().zip(&mut idents).map(|(field, ident)| {
-            Member { ident, field, key: format!("{key}.{}", field.name) }
+        let members = fields.iter().zip(&mut idents).map(|(field, ident)| Member {
+            ident,
+            field,
+            key: format!("{key}.{}", field.name),
         });
-        Self { members: members.collect(), extra: idents.next() }
+        Self {
+            members: members.collect(),
+            extra: idents.next(),
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -36,7 +41,10 @@ impl<'d> Record<'d> {
     }
 
     pub(crate) fn idents(&self) -> impl Iterator<Item = &Ident> {
-        self.members.iter().map(|member| &member.ident).chain(&self.extra)
+        self.members
+            .iter()
+            .map(|member| &member.ident)
+            .chain(&self.extra)
     }
 }
 
@@ -54,7 +62,8 @@ pub(super) fn of_enum(body: &Enum) -> Vec<Ident> {
 
 pub(super) fn of_tagged(union: &TaggedUnion) -> Vec<Ident> {
     let variants = union.variants.iter();
-    let wishes = variants.map(|variant| Wish::written(&variant.name).or_given(given_name(&variant.ty)));
+    let wishes =
+        variants.map(|variant| Wish::written(&variant.name).or_given(given_name(&variant.ty)));
     settle(Case::Camel, &wishes.collect::<Vec<_>>(), &[])
 }
 
@@ -63,8 +72,15 @@ pub(super) fn of_untagged(model: &Model, choices: &[Type]) -> Vec<Ident> {
     let mut seen = std::collections::HashMap::new();
     let wishes = choices.iter().map(|choice| {
         let word = kind_name(model, choice);
-        let count = seen.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
-        let words = if *count == 1 { word } else { format!("{word} {count}") };
+        let count = seen
+            .entry(word.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        let words = if *count == 1 {
+            word
+        } else {
+            format!("{word} {count}")
+        };
         Wish::written(&words).or_given(given_name(choice))
     });
     settle(Case::Camel, &wishes.collect::<Vec<_>>(), &[])

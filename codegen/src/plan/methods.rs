@@ -89,9 +89,13 @@ impl<'d> Role<'d> {
             Self::Read(..) => format!("resources.{name}"),
             Self::List(_) => format!("resources.{name}.list"),
             Self::Watch(_, subscription) => format!("subscriptions.{}.watch", subscription.name),
-            Self::CompleteVariable(_, field) => format!("resources.{name}.params.{}.complete", field.name),
+            Self::CompleteVariable(_, field) => {
+                format!("resources.{name}.params.{}.complete", field.name)
+            }
             Self::Prompt(_) => format!("prompts.{name}"),
-            Self::CompleteArgument(_, field) => format!("prompts.{name}.arguments.{}.complete", field.name),
+            Self::CompleteArgument(_, field) => {
+                format!("prompts.{name}.arguments.{}.complete", field.name)
+            }
             Self::Incoming(_) => format!("notifications.{name}"),
         }
     }
@@ -123,42 +127,81 @@ pub(crate) fn params_of(resource: &Resource) -> Option<&Type> {
 pub(super) fn of<'d>(model: &'d Model, imports: &Imports) -> Vec<Method<'d>> {
     let method = |(role, handler): (Role<'d>, &'d Handler)| {
         let mut mentions = BTreeSet::new();
-        let statements = handler.call().into_iter().flat_map(|call| &call.body.syntax);
+        let statements = handler
+            .call()
+            .into_iter()
+            .flat_map(|call| &call.body.syntax);
         mentioned_names(quote!(#(#statements)*), &mut mentions);
-        Method { ident: ident("unsettled"), role, key: role.key(), call: handler.call(), mentions }
+        Method {
+            ident: ident("unsettled"),
+            role,
+            key: role.key(),
+            call: handler.call(),
+            mentions,
+        }
     };
     let mut methods: Vec<_> = handlers(model).into_iter().map(method).collect();
     for owner in [Trait::Service, Trait::PromptProvider] {
-        let owned = methods.iter_mut().filter(|method| method.role.owner() == owner);
+        let owned = methods
+            .iter_mut()
+            .filter(|method| method.role.owner() == owner);
         rename(owned.collect(), |method| method.role.wish(), &[]);
     }
     // The prefix keeps `call: add(a, b)` from meaning the function that it is in.
     let adapter = |method: &Method<'_>| {
-        let verb = if matches!(method.role, Role::Prompt(_)) { "prompt" } else { "call" };
+        let verb = if matches!(method.role, Role::Prompt(_)) {
+            "prompt"
+        } else {
+            "call"
+        };
         Wish::derived(format!("{verb} {}", bare(&method.ident)), &method.key)
     };
-    let mentioned = methods.iter().flat_map(|method| &method.mentions).chain(imports.names.keys());
-    let clashing = mentioned.filter(|name| name.starts_with("call_") || name.starts_with("prompt_"));
+    let mentioned = methods
+        .iter()
+        .flat_map(|method| &method.mentions)
+        .chain(imports.names.keys());
+    let clashing =
+        mentioned.filter(|name| name.starts_with("call_") || name.starts_with("prompt_"));
     let reserved: BTreeSet<_> = clashing.cloned().collect();
     let calls = methods.iter_mut().filter(|method| method.call.is_some());
-    rename(calls.collect(), adapter, &reserved.iter().map(String::as_str).collect::<Vec<_>>());
+    rename(
+        calls.collect(),
+        adapter,
+        &reserved.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
     methods
 }
 
 fn rename(methods: Vec<&mut Method<'_>>, wish: impl Fn(&Method<'_>) -> Wish, reserved: &[&str]) {
     let wishes: Vec<_> = methods.iter().map(|method| wish(method)).collect();
-    for (method, ident) in methods.into_iter().zip(settle(Case::Snake, &wishes, reserved)) {
+    for (method, ident) in methods
+        .into_iter()
+        .zip(settle(Case::Snake, &wishes, reserved))
+    {
         method.ident = ident;
     }
 }
 
 fn handlers(model: &Model) -> Vec<(Role<'_>, &Handler)> {
-    let mut all: Vec<_> = model.tools.iter().map(|tool| (Role::Tool(tool), &tool.handler)).collect();
-    let subscriptions: HashMap<_, _> = model.subscriptions.iter().map(|one| (*one.resource, one)).collect();
+    let mut all: Vec<_> = model
+        .tools
+        .iter()
+        .map(|tool| (Role::Tool(tool), &tool.handler))
+        .collect();
+    let subscriptions: HashMap<_, _> = model
+        .subscriptions
+        .iter()
+        .map(|one| (*one.resource, one))
+        .collect();
     for (index, resource) in model.resources.iter().enumerate() {
         if let Content::Dynamic(dynamic) = &resource.content {
             all.push((Role::Read(resource, dynamic), &dynamic.handler));
-            all.extend(dynamic.list.as_deref().map(|handler| (Role::List(resource), handler)));
+            all.extend(
+                dynamic
+                    .list
+                    .as_deref()
+                    .map(|handler| (Role::List(resource), handler)),
+            );
         }
         for (field, handler) in completers(model, params_of(resource)) {
             all.push((Role::CompleteVariable(resource, field), handler));
@@ -169,7 +212,12 @@ fn handlers(model: &Model) -> Vec<(Role<'_>, &Handler)> {
         }
     }
     for prompt in &model.prompts {
-        all.extend(prompt.handler.as_ref().map(|handler| (Role::Prompt(prompt), handler)));
+        all.extend(
+            prompt
+                .handler
+                .as_ref()
+                .map(|handler| (Role::Prompt(prompt), handler)),
+        );
         for (field, handler) in completers(model, prompt.arguments.as_ref()) {
             all.push((Role::CompleteArgument(prompt, field), handler));
         }
@@ -182,7 +230,10 @@ fn handlers(model: &Model) -> Vec<(Role<'_>, &Handler)> {
     all
 }
 
-fn completers<'d>(model: &'d Model, ty: Option<&'d Type>) -> impl Iterator<Item = (&'d Field, &'d Handler)> {
+fn completers<'d>(
+    model: &'d Model,
+    ty: Option<&'d Type>,
+) -> impl Iterator<Item = (&'d Field, &'d Handler)> {
     let fields = ty.into_iter().flat_map(|ty| model.fields(ty));
     fields.filter_map(|field| Some((field, &field.ty.annotations.complete.as_ref()?.value)))
 }

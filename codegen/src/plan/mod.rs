@@ -28,8 +28,20 @@ pub(crate) type Address = *const Type;
 
 /// Methods that `Notifier` has anyway, or that Clippy expects to come from a trait.
 const NOTIFIER_METHODS: &[&str] = &[
-    "as_ref", "borrow", "clone", "cmp", "default", "deref", "eq", "from", "hash", "index", "into",
-    "len", "new", "resources_changed",
+    "as_ref",
+    "borrow",
+    "clone",
+    "cmp",
+    "default",
+    "deref",
+    "eq",
+    "from",
+    "hash",
+    "index",
+    "into",
+    "len",
+    "new",
+    "resources_changed",
 ];
 
 /// A design, and the Rust that stands for each part of it.
@@ -66,33 +78,59 @@ impl<'d> Plan<'d> {
     pub(crate) fn checked(design: &'d Design) -> Result<Self, Diagnostics> {
         let plan = Self::new(design);
         let conflicts = conflicts::find(&plan);
-        if conflicts.is_empty() { Ok(plan) } else { Err(design.report(conflicts)) }
+        if conflicts.is_empty() {
+            Ok(plan)
+        } else {
+            Err(design.report(conflicts))
+        }
     }
 
     pub(crate) fn new(design: &'d Design) -> Self {
         let slots = slots::of(design);
         let (definitions, records) = definitions::collect(design, &slots);
-        let addresses = definitions.iter().map(|definition| definition.ty as Address);
+        let addresses = definitions
+            .iter()
+            .map(|definition| definition.ty as Address);
         let imports = Imports::new(design);
-        let wishes: Vec<_> = design.errors.iter().map(|error| Wish::written(&error.name)).collect();
-        let variants = settle(Case::Camel, &wishes, &[]).into_iter().zip(&design.errors).zip(records);
+        let wishes: Vec<_> = design
+            .errors
+            .iter()
+            .map(|error| Wish::written(&error.name))
+            .collect();
+        let variants = settle(Case::Camel, &wishes, &[])
+            .into_iter()
+            .zip(&design.errors)
+            .zip(records);
         let (broadcasts, updates) = notifier_methods(design);
         let (flows, holds_existing) = (graph::flows(design, &slots), graph::holds_existing(design));
-        let is_read = |ty: &Type| !graph::touches(ty, &holds_existing) || flows.get(&(ty as Address)).is_some_and(|flow| flow.read);
+        let is_read = |ty: &Type| {
+            !graph::touches(ty, &holds_existing)
+                || flows.get(&(ty as Address)).is_some_and(|flow| flow.read)
+        };
         let shaped = statics::shapes(design, &definitions, &slots, is_read);
         let decoded = slots.iter().filter(|slot| slot.is_decoded);
         Self {
             design,
             by_address: addresses.zip(0..).collect(),
-            shapes: shaped.iter().map(|(ident, ty)| (*ty as Address, ident.clone())).collect(),
+            shapes: shaped
+                .iter()
+                .map(|(ident, ty)| (*ty as Address, ident.clone()))
+                .collect(),
             contents: statics::contents(design),
             boxed: graph::boxed(design),
-            carried: graph::held(design, decoded.map(|slot| slot.ty)).into_iter().map(|ty| ty as Address).collect(),
+            carried: graph::held(design, decoded.map(|slot| slot.ty))
+                .into_iter()
+                .map(|ty| ty as Address)
+                .collect(),
             flows,
             holds_existing,
             methods: methods::of(design, &imports),
             failures: variants
-                .map(|((ident, failure), record)| FailureVariant { ident, failure, record })
+                .map(|((ident, failure), record)| FailureVariant {
+                    ident,
+                    failure,
+                    record,
+                })
                 .collect(),
             definitions,
             shaped,
@@ -104,7 +142,8 @@ impl<'d> Plan<'d> {
 
     /// The item that is defined at this very place.
     pub(crate) fn definition(&self, ty: &Type) -> Option<&Definition<'d>> {
-        self.definitions.get(*self.by_address.get(&(ty as Address))?)
+        self.definitions
+            .get(*self.by_address.get(&(ty as Address))?)
     }
 
     /// The `static` that holds the checks of this very place, if it has its own.
@@ -139,7 +178,10 @@ impl<'d> Plan<'d> {
 
     /// Which ways operations carry the value at this place.
     pub(crate) fn flow(&self, ty: &Type) -> Flow {
-        self.flows.get(&(ty as Address)).copied().unwrap_or_default()
+        self.flows
+            .get(&(ty as Address))
+            .copied()
+            .unwrap_or_default()
     }
 
     /// Whether a `rust:` type is anywhere inside, whose traits are not ours to assume.
@@ -162,21 +204,37 @@ impl<'d> Plan<'d> {
     /// The traits that have methods.
     pub(crate) fn traits(&self) -> Vec<Trait> {
         let has_methods = |owner: &Trait| self.methods_of(*owner).next().is_some();
-        [Trait::Service, Trait::PromptProvider].into_iter().filter(has_methods).collect()
+        [Trait::Service, Trait::PromptProvider]
+            .into_iter()
+            .filter(has_methods)
+            .collect()
     }
 }
 
 type NotifierMethods<'d> = (Vec<(Ident, &'d Notification)>, Vec<(Ident, &'d Resource)>);
 
 fn notifier_methods(design: &Design) -> NotifierMethods<'_> {
-    let goes_out = |notification: &&Notification| matches!(notification.direction, Direction::ToClient);
+    let goes_out =
+        |notification: &&Notification| matches!(notification.direction, Direction::ToClient);
     let outgoing: Vec<_> = design.notifications.iter().filter(goes_out).collect();
     let subscribed = design.subscriptions.iter();
-    let subscribed: Vec<_> = subscribed.filter_map(|one| design.resources.get(*one.resource)).collect();
+    let subscribed: Vec<_> = subscribed
+        .filter_map(|one| design.resources.get(*one.resource))
+        .collect();
 
-    let mut wishes: Vec<_> = outgoing.iter().map(|one| Wish::written(&one.name)).collect();
-    wishes.extend(subscribed.iter().map(|one| Wish::derived(format!("{} updated", one.name), &one.name)));
+    let mut wishes: Vec<_> = outgoing
+        .iter()
+        .map(|one| Wish::written(&one.name))
+        .collect();
+    wishes.extend(
+        subscribed
+            .iter()
+            .map(|one| Wish::derived(format!("{} updated", one.name), &one.name)),
+    );
     let mut broadcasts = settle(Case::Snake, &wishes, NOTIFIER_METHODS);
     let updates = broadcasts.split_off(outgoing.len());
-    (broadcasts.into_iter().zip(outgoing).collect(), updates.into_iter().zip(subscribed).collect())
+    (
+        broadcasts.into_iter().zip(outgoing).collect(),
+        updates.into_iter().zip(subscribed).collect(),
+    )
 }

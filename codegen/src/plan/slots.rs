@@ -12,12 +12,24 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    pub(crate) const READ: Self = Self { read: true, written: false };
-    pub(crate) const WRITTEN: Self = Self { read: false, written: true };
-    pub(crate) const BOTH: Self = Self { read: true, written: true };
+    pub(crate) const READ: Self = Self {
+        read: true,
+        written: false,
+    };
+    pub(crate) const WRITTEN: Self = Self {
+        read: false,
+        written: true,
+    };
+    pub(crate) const BOTH: Self = Self {
+        read: true,
+        written: true,
+    };
 
     pub(super) fn and(self, other: Self) -> Self {
-        Self { read: self.read || other.read, written: self.written || other.written }
+        Self {
+            read: self.read || other.read,
+            written: self.written || other.written,
+        }
     }
 }
 
@@ -48,7 +60,9 @@ pub(super) fn of(model: &Model) -> Vec<Slot<'_>> {
         slots.extend(slot("output", output, Flow::WRITTEN));
     }
     for resource in &model.resources {
-        let Content::Dynamic(dynamic) = &resource.content else { continue };
+        let Content::Dynamic(dynamic) = &resource.content else {
+            continue;
+        };
         let output = match &dynamic.output {
             ResourceOutput::Json(ty) => Some(&**ty),
             _ => None,
@@ -59,8 +73,17 @@ pub(super) fn of(model: &Model) -> Vec<Slot<'_>> {
         slots.extend(slot("output", output, Flow::WRITTEN));
     }
     for prompt in &model.prompts {
-        let slot = Slot::new("prompt", &prompt.name, "arguments", prompt.arguments.as_ref(), Flow::READ);
-        slots.extend(slot.map(|slot| Slot { is_decoded: prompt.handler.is_some(), ..slot }));
+        let slot = Slot::new(
+            "prompt",
+            &prompt.name,
+            "arguments",
+            prompt.arguments.as_ref(),
+            Flow::READ,
+        );
+        slots.extend(slot.map(|slot| Slot {
+            is_decoded: prompt.handler.is_some(),
+            ..slot
+        }));
     }
     for notification in &model.notifications {
         let flow = match notification.direction {
@@ -68,7 +91,13 @@ pub(super) fn of(model: &Model) -> Vec<Slot<'_>> {
             Direction::ToServer(_) => Flow::READ,
         };
         let payload = notification.payload.as_ref();
-        slots.extend(Slot::new("notification", &notification.name, "payload", payload, flow));
+        slots.extend(Slot::new(
+            "notification",
+            &notification.name,
+            "payload",
+            payload,
+            flow,
+        ));
     }
     slots
 }

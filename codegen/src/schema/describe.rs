@@ -6,14 +6,20 @@ use super::keywords::tighter;
 
 /// The design's description, then `facts`, then what each member of an enum means.
 pub(super) fn description(layers: &[&Type], facts: Option<String>) -> Option<String> {
-    let written = layers.iter().find_map(|layer| layer.annotations.description.as_ref());
+    let written = layers
+        .iter()
+        .find_map(|layer| layer.annotations.description.as_ref());
     let mut lines = Vec::from_iter(match (written, facts) {
         (Some(written), Some(facts)) => Some(format!("{} {facts}", sentence(written))),
         (written, facts) => written.map(|written| written.value.clone()).or(facts),
     });
     if let Some(Kind::Enum(body)) = layers.last().map(|base| &base.kind) {
         let described = body.members.iter().filter_map(|member| {
-            Some(format!("{}: {}", spelled(&member.value), member.description.as_ref()?.trim_end()))
+            Some(format!(
+                "{}: {}",
+                spelled(&member.value),
+                member.description.as_ref()?.trim_end()
+            ))
         });
         lines.extend(described);
     }
@@ -27,16 +33,27 @@ pub(crate) fn argument_description(model: &Model, ty: &Type) -> Option<String> {
         Json::String(text) if !text.is_empty() => format!("Default: {text}."),
         other => format!("Default: {other}."),
     });
-    let facts = [kind_in_words(model.resolve(ty)), constraints_in_words(&layers), default];
+    let facts = [
+        kind_in_words(model.resolve(ty)),
+        constraints_in_words(&layers),
+        default,
+    ];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     description(&layers, (!facts.is_empty()).then(|| facts.join(" ")))
 }
 
 /// Such as `At least 1 character, at most 40 characters.`
 pub(crate) fn constraints_in_words(layers: &[&Type]) -> Option<String> {
-    let all: Vec<&Constraint> = layers.iter().flat_map(|layer| &layer.constraints).map(|one| &one.value).collect();
+    let all: Vec<&Constraint> = layers
+        .iter()
+        .flat_map(|layer| &layer.constraints)
+        .map(|one| &one.value)
+        .collect();
     let mut phrases = Vec::new();
-    for constraint in all.iter().filter(|one| !all.iter().any(|other| outdoes(other, one))) {
+    for constraint in all
+        .iter()
+        .filter(|one| !all.iter().any(|other| outdoes(other, one)))
+    {
         let phrase = phrase(constraint);
         if !phrases.contains(&phrase) {
             phrases.push(phrase);
@@ -56,7 +73,12 @@ fn outdoes(one: &Constraint, other: &Constraint) -> bool {
 }
 
 fn phrase(constraint: &Constraint) -> String {
-    let count = |bound, count: u64, noun| format!("{bound} {count} {noun}{}", if count == 1 { "" } else { "s" });
+    let count = |bound, count: u64, noun| {
+        format!(
+            "{bound} {count} {noun}{}",
+            if count == 1 { "" } else { "s" }
+        )
+    };
     match constraint {
         Constraint::MinLength(min) => count("at least", *min, "character"),
         Constraint::MaxLength(max) => count("at most", *max, "character"),
@@ -78,7 +100,11 @@ fn phrase(constraint: &Constraint) -> String {
 fn kind_in_words(kind: &Kind) -> Option<String> {
     let words = match kind {
         Kind::Enum(body) => {
-            let members: Vec<_> = body.members.iter().map(|member| spelled(&member.value)).collect();
+            let members: Vec<_> = body
+                .members
+                .iter()
+                .map(|member| spelled(&member.value))
+                .collect();
             return Some(format!("One of: {}.", members.join(", ")));
         }
         Kind::Boolean => "Either true or false.",
@@ -105,6 +131,10 @@ fn spelled(value: &EnumValue) -> String {
 
 fn sentence(text: &str) -> String {
     let text = text.trim_end();
-    let stop = if text.ends_with(char::is_alphanumeric) { "." } else { "" };
+    let stop = if text.ends_with(char::is_alphanumeric) {
+        "."
+    } else {
+        ""
+    };
     format!("{text}{stop}")
 }

@@ -13,7 +13,9 @@ const SAFE_INTEGER: i128 = 1 << 53;
 pub(super) fn integer(ty: IntegerType) -> Object {
     let (min, max) = ty.bounds();
     let safe = |bound: i128| (bound.abs() <= SAFE_INTEGER).then_some(bound);
-    typed("integer").with_some("minimum", safe(min)).with_some("maximum", safe(max))
+    typed("integer")
+        .with_some("minimum", safe(min))
+        .with_some("maximum", safe(max))
 }
 
 pub(super) fn constrain(schema: &mut Object, layers: &[&Type]) {
@@ -40,12 +42,16 @@ pub(super) fn constrain(schema: &mut Object, layers: &[&Type]) {
 pub(super) fn tighter(constraint: &Constraint) -> Option<Ordering> {
     use Constraint as C;
     match constraint {
-        C::MinLength(_) | C::Minimum(_) | C::ExclusiveMinimum(_) | C::MinItems(_) | C::MinProperties(_) => {
-            Some(Ordering::Greater)
-        }
-        C::MaxLength(_) | C::Maximum(_) | C::ExclusiveMaximum(_) | C::MaxItems(_) | C::MaxProperties(_) => {
-            Some(Ordering::Less)
-        }
+        C::MinLength(_)
+        | C::Minimum(_)
+        | C::ExclusiveMinimum(_)
+        | C::MinItems(_)
+        | C::MinProperties(_) => Some(Ordering::Greater),
+        C::MaxLength(_)
+        | C::Maximum(_)
+        | C::ExclusiveMaximum(_)
+        | C::MaxItems(_)
+        | C::MaxProperties(_) => Some(Ordering::Less),
         C::Pattern(_) | C::Format(_) | C::MultipleOf(_) | C::UniqueItems => None,
     }
 }
@@ -53,9 +59,10 @@ pub(super) fn tighter(constraint: &Constraint) -> Option<Ordering> {
 pub(super) fn or_null(mut schema: Object, kind: &Kind) -> Object {
     match (kind, schema.get("type").cloned()) {
         (Kind::Any, _) => schema,
-        (Kind::Schema(_), _) | (_, None) => {
-            Object::default().with("anyOf", Json::Array(vec![schema.into(), typed("null").into()]))
-        }
+        (Kind::Schema(_), _) | (_, None) => Object::default().with(
+            "anyOf",
+            Json::Array(vec![schema.into(), typed("null").into()]),
+        ),
         (_, Some(name)) => {
             if let Some(Json::Array(values)) = schema.get_mut("enum") {
                 values.push(Json::Null);
@@ -71,7 +78,9 @@ pub(super) fn annotate(schema: &mut Object, layers: &[&Type], describe_constrain
     if let Some(title) = annotations().find_map(|one| one.title.as_ref()) {
         schema.fill("title", title.as_str());
     }
-    let constraints = describe_constraints.then(|| describe::constraints_in_words(layers)).flatten();
+    let constraints = describe_constraints
+        .then(|| describe::constraints_in_words(layers))
+        .flatten();
     if let Some(description) = describe::description(layers, constraints) {
         schema.fill("description", description);
     }

@@ -28,7 +28,9 @@ impl Measures {
             // Types that reach each other come together, each once, in `$defs`.
             let each = component.iter().map(|(_, named)| measures.of(&named.ty));
             let together = each.fold(Measure::default(), Measure::beside);
-            component.iter().for_each(|(index, _)| measures.0[*index] = together);
+            component
+                .iter()
+                .for_each(|(index, _)| measures.0[*index] = together);
         }
         measures
     }
@@ -40,7 +42,9 @@ impl Measures {
 
     /// A reference to a scalar saves nothing, and MCP allows no header behind a reference.
     pub(super) fn is_worth_sharing(&self, TypeId(index): TypeId) -> bool {
-        self.0.get(index).is_some_and(|measure| measure.subschemas > 1 && !measure.has_header)
+        self.0
+            .get(index)
+            .is_some_and(|measure| measure.subschemas > 1 && !measure.has_header)
     }
 
     fn of(&self, ty: &Type) -> Measure {
@@ -49,7 +53,11 @@ impl Measures {
             _ => {
                 let children = ty.children().into_iter().map(|child| self.of(child));
                 let inside = children.fold(Measure::default(), Measure::beside);
-                Measure { subschemas: inside.subschemas.saturating_add(1), levels: inside.levels + 1, ..inside }
+                Measure {
+                    subschemas: inside.subschemas.saturating_add(1),
+                    levels: inside.levels + 1,
+                    ..inside
+                }
             }
         };
         measure.has_header |= ty.annotations.header.is_some();

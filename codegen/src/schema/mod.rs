@@ -13,7 +13,6 @@ use mcp_gen_dsl::model::{
 
 pub(crate) use describe::{argument_description, constraints_in_words};
 
-
 use crate::json::Object;
 use crate::naming::bare;
 use crate::plan::{Address, Plan};
@@ -41,7 +40,10 @@ pub(crate) fn is_object(plan: &Plan<'_>, ty: &Type) -> bool {
 
 impl<'p, 'd> Schemas<'p, 'd> {
     pub(crate) fn new(plan: &'p Plan<'d>) -> Self {
-        Self { plan, measures: Measures::new(plan.design) }
+        Self {
+            plan,
+            measures: Measures::new(plan.design),
+        }
     }
 
     pub(crate) fn input(&self, ty: Option<&'d Type>) -> Json {
@@ -69,7 +71,10 @@ impl<'p, 'd> Schemas<'p, 'd> {
 
     /// An elicitation's `requestedSchema`, which has only a part of JSON Schema.
     pub(crate) fn form(&self, ty: &'d Type) -> Json {
-        let mut document = Document { is_crowded: false, ..self.document(ty, false) };
+        let mut document = Document {
+            is_crowded: false,
+            ..self.document(ty, false)
+        };
         let fields = self.plan.design.fields(ty);
         let properties = fields.iter().map(|field| {
             let mut schema = document.schema(&field.ty);
@@ -174,7 +179,9 @@ impl<'d> Document<'_, 'd> {
 
     fn annotate(&self, schema: &mut Object, layers: &[&Type]) {
         keywords::annotate(schema, layers, self.plan.design.server.describe_constraints);
-        let header = layers.iter().find_map(|layer| layer.annotations.header.as_ref());
+        let header = layers
+            .iter()
+            .find_map(|layer| layer.annotations.header.as_ref());
         if let Some(header) = header.filter(|_| self.has_headers) {
             schema.fill("x-mcp-header", header.as_str());
         }
@@ -185,18 +192,26 @@ impl<'d> Document<'_, 'd> {
             (Kind::Schema(schema), _) => raw::has_references(schema),
             (Kind::Opaque, _) | (_, None) => false,
             (_, Some(id)) => {
-                self.plan.design.named(id).recursive || self.is_crowded && self.measures.is_worth_sharing(id)
+                self.plan.design.named(id).recursive
+                    || self.is_crowded && self.measures.is_worth_sharing(id)
             }
         }
     }
 
     fn share(&mut self, ty: &'d Type, tag: Option<Tag<'d>>) -> String {
         let name = self.names.entry((ty, tag)).or_insert_with(|| {
-            let own = self.plan.definition(ty).map(|definition| bare(&definition.ident));
+            let own = self
+                .plan
+                .definition(ty)
+                .map(|definition| bare(&definition.ident));
             // No Rust name has a hyphen, so the numbered ones are distinct.
             let name = match own.filter(|own| own.is_ascii()) {
                 Some(own) if tag.is_none() => own,
-                own => format!("{}-{}", own.as_deref().unwrap_or("Schema"), self.shared.len() + 1),
+                own => format!(
+                    "{}-{}",
+                    own.as_deref().unwrap_or("Schema"),
+                    self.shared.len() + 1
+                ),
             };
             self.shared.push((name.clone(), ty, tag));
             name
@@ -225,7 +240,12 @@ impl<'d> Document<'_, 'd> {
                     EnumValue::String(word) => word.as_str().into(),
                     EnumValue::Integer(code) => i128::from(*code).into(),
                 });
-                typed(if body.is_integer() { "integer" } else { "string" }).with("enum", Json::Array(values.collect()))
+                typed(if body.is_integer() {
+                    "integer"
+                } else {
+                    "string"
+                })
+                .with("enum", Json::Array(values.collect()))
             }
             Kind::Tagged(union) => self.tagged(union),
             Kind::Untagged(choices) => {
@@ -234,7 +254,10 @@ impl<'d> Document<'_, 'd> {
             }
             Kind::Schema(schema) => Object::from(schema),
             Kind::Opaque => {
-                let name = self.plan.definition(ty).map(|definition| bare(&definition.ident));
+                let name = self
+                    .plan
+                    .definition(ty)
+                    .map(|definition| bare(&definition.ident));
                 Object::default().with(PLACEHOLDER, name.unwrap_or_default())
             }
         }
@@ -259,7 +282,10 @@ impl<'d> Document<'_, 'd> {
 
     fn tagged(&mut self, union: &'d TaggedUnion) -> Object {
         let variants = union.variants.iter();
-        let variants = variants.map(|one| self.variant_schema(&one.ty, Some((&union.tag, &one.name))).into());
+        let variants = variants.map(|one| {
+            self.variant_schema(&one.ty, Some((&union.tag, &one.name)))
+                .into()
+        });
         Object::default().with("oneOf", Json::Array(variants.collect()))
     }
 }
@@ -269,7 +295,9 @@ fn typed(name: &str) -> Object {
 }
 
 fn required(fields: &[Field]) -> Vec<Json> {
-    let required = fields.iter().filter(|field| field.presence == Presence::Required);
+    let required = fields
+        .iter()
+        .filter(|field| field.presence == Presence::Required);
     required.map(|field| field.name.as_str().into()).collect()
 }
 

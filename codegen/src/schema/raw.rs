@@ -8,14 +8,23 @@ use crate::json::Object;
 const DATA: &[&str] = &["const", "default", "enum", "examples"];
 
 /// Keywords whose values map any names to schemas.
-const SCHEMA_MAPS: &[&str] = &["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"];
+const SCHEMA_MAPS: &[&str] = &[
+    "$defs",
+    "definitions",
+    "dependentSchemas",
+    "patternProperties",
+    "properties",
+];
 
 /// Whether it may appear only once in a document, and must know where.
 pub(super) fn has_references(json: &Json) -> bool {
     match json {
         Json::Array(items) => items.iter().any(has_references),
         Json::Object(members) => members.iter().any(|(key, value)| {
-            let is_link = matches!(key.as_str(), "$ref" | "$id" | "$anchor" | "$dynamicRef" | "$dynamicAnchor");
+            let is_link = matches!(
+                key.as_str(),
+                "$ref" | "$id" | "$anchor" | "$dynamicRef" | "$dynamicAnchor"
+            );
             is_link && value.as_str().is_some() || has_references(value)
         }),
         _ => false,
@@ -35,18 +44,24 @@ fn redirect(schema: &mut Json, root: &str) {
         return;
     }
     let members = match schema {
-        Json::Array(schemas) => return schemas.iter_mut().for_each(|schema| redirect(schema, root)),
+        Json::Array(schemas) => {
+            return schemas.iter_mut().for_each(|schema| redirect(schema, root));
+        }
         Json::Object(members) => members,
         _ => return,
     };
     for (key, value) in members {
         match (key.as_str(), value) {
-            ("$ref" | "$dynamicRef", Json::String(target)) if target == "#" || target.starts_with("#/") => {
+            ("$ref" | "$dynamicRef", Json::String(target))
+                if target == "#" || target.starts_with("#/") =>
+            {
                 target.replace_range(..1, root);
             }
             (key, _) if DATA.contains(&key) => {}
             (key, Json::Object(schemas)) if SCHEMA_MAPS.contains(&key) => {
-                schemas.iter_mut().for_each(|(_, schema)| redirect(schema, root));
+                schemas
+                    .iter_mut()
+                    .for_each(|(_, schema)| redirect(schema, root));
             }
             (_, value) => redirect(value, root),
         }

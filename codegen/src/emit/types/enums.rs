@@ -11,7 +11,11 @@ use crate::emit::module::Module;
 use crate::emit::print;
 use crate::plan::{Definition, Flow};
 
-pub(super) fn items(module: &Module<'_, '_>, definition: &Definition<'_>, members: &[(Ident, &EnumMember)]) -> Vec<TokenStream> {
+pub(super) fn items(
+    module: &Module<'_, '_>,
+    definition: &Definition<'_>,
+    members: &[(Ident, &EnumMember)],
+) -> Vec<TokenStream> {
     let (mut words, mut codes) = (Vec::new(), Vec::new());
     for (_, member) in members {
         match &member.value.value {
@@ -21,15 +25,24 @@ pub(super) fn items(module: &Module<'_, '_>, definition: &Definition<'_>, member
     }
     let (ident, serde) = (&definition.ident, Serde::new(Flow::BOTH));
     let idents: Vec<_> = members.iter().map(|(ident, _)| ident).collect();
-    let docs: Vec<_> = members.iter().map(|(_, member)| doc(member.description.as_deref().unwrap_or_default())).collect();
+    let docs: Vec<_> = members
+        .iter()
+        .map(|(_, member)| doc(member.description.as_deref().unwrap_or_default()))
+        .collect();
     let (doc, allowances) = preface(module, definition);
-    let allowances = allowances.undocumented(docs.iter().any(TokenStream::is_empty)).variant_names(ident, &idents);
+    let allowances = allowances
+        .undocumented(docs.iter().any(TokenStream::is_empty))
+        .variant_names(ident, &idents);
     let derives = quote!(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash);
 
     if codes.is_empty() {
         let (rule, renames) = variant_names(idents.iter().copied().zip(words.iter().copied()));
-        let (attributes, renames) = (serde.attributes(module, derives, rule), renames.into_iter().map(|one| serde.options(one)));
-        let item = quote!(#doc #attributes #allowances pub enum #ident { #(#docs #renames #idents,)* });
+        let (attributes, renames) = (
+            serde.attributes(module, derives, rule),
+            renames.into_iter().map(|one| serde.options(one)),
+        );
+        let item =
+            quote!(#doc #attributes #allowances pub enum #ident { #(#docs #renames #idents,)* });
         let as_str = quote! {
             impl #ident {
                 /// Its name on the wire.
@@ -38,12 +51,23 @@ pub(super) fn items(module: &Module<'_, '_>, definition: &Definition<'_>, member
                 }
             }
         };
-        return vec![item, as_str, display(module, ident, &quote!(f.pad(self.as_str())))];
+        return vec![
+            item,
+            as_str,
+            display(module, ident, &quote!(f.pad(self.as_str()))),
+        ];
     }
     let attributes = serde.attributes(module, derives, quote!(into = "i64", try_from = "i64"));
     let item = quote!(#doc #attributes #allowances #[repr(i64)] pub enum #ident { #(#docs #idents = #codes,)* });
     let fmt = module.path("std::fmt");
-    let mut items = vec![item, display(module, ident, &quote!(#fmt::Display::fmt(&(*self as i64), f)))];
+    let mut items = vec![
+        item,
+        display(
+            module,
+            ident,
+            &quote!(#fmt::Display::fmt(&(*self as i64), f)),
+        ),
+    ];
     items.extend(conversions(module, ident, &idents, &codes));
     items
 }
@@ -57,9 +81,21 @@ fn display(module: &Module<'_, '_>, ident: &Ident, body: &TokenStream) -> TokenS
     }
 }
 
-fn conversions(module: &Module<'_, '_>, ident: &Ident, variants: &[&Ident], codes: &[Literal]) -> [TokenStream; 2] {
-    let (from, try_from) = (module.path("std::convert::From"), module.path("std::convert::TryFrom"));
-    let (result, string, blank) = (module.path("std::result::Result"), module.string(), print::blank());
+fn conversions(
+    module: &Module<'_, '_>,
+    ident: &Ident,
+    variants: &[&Ident],
+    codes: &[Literal],
+) -> [TokenStream; 2] {
+    let (from, try_from) = (
+        module.path("std::convert::From"),
+        module.path("std::convert::TryFrom"),
+    );
+    let (result, string, blank) = (
+        module.path("std::result::Result"),
+        module.string(),
+        print::blank(),
+    );
     let refusal = format!("{{code}} is no {}", crate::naming::bare(ident));
     let into = quote! {
         impl #from<#ident> for i64 {

@@ -24,9 +24,15 @@ pub(super) fn assertions(module: &Module<'_, '_>, definition: &Definition<'_>) -
         return TokenStream::new();
     }
     let (ident, flow) = (&definition.ident, module.plan.flow(definition.ty));
-    let checks = [flow.read.then_some("assert_received"), flow.written.then_some("assert_sent")];
+    let checks = [
+        flow.read.then_some("assert_received"),
+        flow.written.then_some("assert_sent"),
+    ];
     let assertions = checks.into_iter().flatten().map(|check| {
-        let (origin, check) = (origin(module, definition.ty, &definition.key), module.private(check));
+        let (origin, check) = (
+            origin(module, definition.ty, &definition.key),
+            module.private(check),
+        );
         quote!(#origin const _: () = #check::<#ident>();)
     });
     assertions.collect()

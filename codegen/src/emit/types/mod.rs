@@ -25,8 +25,16 @@ use crate::plan::{Address, Body, Definition, Flow, Plan, Record, params_of};
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     let mut module = Module::new(plan, "types.rs", "The design's types.");
     module.site = Site::Types;
-    module.yield_names(plan.definitions.iter().map(|definition| bare(&definition.ident)));
-    if plan.definitions.iter().any(|definition| plan.holds_existing(definition.ty)) {
+    module.yield_names(
+        plan.definitions
+            .iter()
+            .map(|definition| bare(&definition.ident)),
+    );
+    if plan
+        .definitions
+        .iter()
+        .any(|definition| plan.holds_existing(definition.ty))
+    {
         module.push(user_code::glob_imports(&module));
     }
     let resources = resources_by_params(plan);
@@ -37,7 +45,12 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
             Body::Enum(members) => enums::items(&module, definition, members),
             Body::Union(tag, variants) => unions::items(&module, definition, *tag, variants),
         };
-        if let (Body::Struct(_), Some([resource])) = (&definition.body, resources.get(&(definition.ty as Address)).map(Vec::as_slice)) {
+        if let (Body::Struct(_), Some([resource])) = (
+            &definition.body,
+            resources
+                .get(&(definition.ty as Address))
+                .map(Vec::as_slice),
+        ) {
             items.push(uri(&module, definition, resource));
         }
         items.extend(definition.form.map(|name| form(&module, definition, name)));
@@ -51,17 +64,33 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
 /// The doc comment and the allowances that every definition starts from.
 fn preface(module: &Module<'_, '_>, definition: &Definition<'_>) -> (TokenStream, Allowances) {
     let (plan, ty) = (module.plan, definition.ty);
-    let is_described = [&ty.annotations.description, &ty.annotations.title].into_iter().flatten().any(|text| !text.trim().is_empty());
-    let summary = if is_described { "" } else { &definition.summary };
+    let is_described = [&ty.annotations.description, &ty.annotations.title]
+        .into_iter()
+        .flatten()
+        .any(|text| !text.trim().is_empty());
+    let summary = if is_described {
+        ""
+    } else {
+        &definition.summary
+    };
     // Serde's derives use every field and variant, if a type has both and something carries it.
     let may_be_unused = !plan.is_carried(ty) || plan.holds_existing(ty);
-    let allowances = Allowances::default().unused(may_be_unused).type_names([&definition.ident]);
-    (doc(&format!("{summary}\n\n{}", docs::of_type(ty))), allowances)
+    let allowances = Allowances::default()
+        .unused(may_be_unused)
+        .type_names([&definition.ident]);
+    (
+        doc(&format!("{summary}\n\n{}", docs::of_type(ty))),
+        allowances,
+    )
 }
 
 /// Both ways, unless that would ask more of a `rust:` type than the operations do.
 fn serde_of(plan: &Plan<'_>, definition: &Definition<'_>) -> Serde {
-    Serde::new(if plan.holds_existing(definition.ty) { plan.flow(definition.ty) } else { Flow::BOTH })
+    Serde::new(if plan.holds_existing(definition.ty) {
+        plan.flow(definition.ty)
+    } else {
+        Flow::BOTH
+    })
 }
 
 fn alias(module: &Module<'_, '_>, definition: &Definition<'_>) -> TokenStream {
@@ -71,20 +100,35 @@ fn alias(module: &Module<'_, '_>, definition: &Definition<'_>) -> TokenStream {
     quote!(#doc #allowances #origin pub type #ident = #ty;)
 }
 
-fn structure(module: &Module<'_, '_>, definition: &Definition<'_>, record: &Record<'_>) -> TokenStream {
+fn structure(
+    module: &Module<'_, '_>,
+    definition: &Definition<'_>,
+    record: &Record<'_>,
+) -> TokenStream {
     let serde = serde_of(module.plan, definition);
     let fields = fields(module, record, serde, Some(&quote!(pub)));
-    let has_default = record.members.iter().all(|member| member.field.presence == Presence::Optional);
-    let attributes = serde.attributes(module, structural::derives(module, definition, has_default), TokenStream::new());
+    let has_default = record
+        .members
+        .iter()
+        .all(|member| member.field.presence == Presence::Optional);
+    let attributes = serde.attributes(
+        module,
+        structural::derives(module, definition, has_default),
+        TokenStream::new(),
+    );
     let (ident, (doc, allowances)) = (&definition.ident, preface(module, definition));
-    let allowances = allowances.undocumented(lacks_docs(record)).field_names(record.idents()).nested_types(&fields, 3);
+    let allowances = allowances
+        .undocumented(lacks_docs(record))
+        .field_names(record.idents())
+        .nested_types(&fields, 3);
     quote!(#doc #attributes #allowances pub struct #ident #fields)
 }
 
 fn resources_by_params<'d>(plan: &Plan<'d>) -> HashMap<Address, Vec<&'d Resource>> {
     let mut resources: HashMap<_, Vec<_>> = HashMap::new();
     for resource in &plan.design.resources {
-        if let Some(base) = params_of(resource).and_then(|params| plan.design.layers(params).last()) {
+        if let Some(base) = params_of(resource).and_then(|params| plan.design.layers(params).last())
+        {
             resources.entry(base as Address).or_default().push(resource);
         }
     }
@@ -93,7 +137,10 @@ fn resources_by_params<'d>(plan: &Plan<'d>) -> HashMap<Address, Vec<&'d Resource
 
 fn uri(module: &Module<'_, '_>, definition: &Definition<'_>, resource: &Resource) -> TokenStream {
     let (ident, template) = (&definition.ident, &resource.uri.source);
-    let (doc, unused) = (doc(&format!("Fills in `{template}`.")), Allowances::default().unused(true));
+    let (doc, unused) = (
+        doc(&format!("Fills in `{template}`.")),
+        Allowances::default().unused(true),
+    );
     let (string, expand) = (module.string(), module.private("expand"));
     quote! {
         impl #ident {
@@ -104,7 +151,11 @@ fn uri(module: &Module<'_, '_>, definition: &Definition<'_>, resource: &Resource
 }
 
 fn form(module: &Module<'_, '_>, definition: &Definition<'_>, name: &str) -> TokenStream {
-    let (ident, table, blank) = (&definition.ident, module.shape_of(definition.ty), print::blank());
+    let (ident, table, blank) = (
+        &definition.ident,
+        module.shape_of(definition.ty),
+        print::blank(),
+    );
     let (form, shape) = (module.runtime("Form"), module.private("Shape"));
     quote! {
         impl #form for #ident {

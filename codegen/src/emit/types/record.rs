@@ -12,18 +12,31 @@ use crate::naming::bare;
 use crate::plan::{Member, Plan, Record};
 
 /// The braces and what is between them.
-pub(in crate::emit) fn fields(module: &Module<'_, '_>, record: &Record<'_>, serde: Serde, visibility: Option<&TokenStream>) -> TokenStream {
+pub(in crate::emit) fn fields(
+    module: &Module<'_, '_>,
+    record: &Record<'_>,
+    serde: Serde,
+    visibility: Option<&TokenStream>,
+) -> TokenStream {
     let members = record.members.iter().map(|member| {
         let Member { ident, field, key } = member;
         let doc = doc(&docs::of_type(&field.ty));
-        let options = (serde.flow.read || serde.flow.written).then(|| options(module, member, serde));
+        let options =
+            (serde.flow.read || serde.flow.written).then(|| options(module, member, serde));
         let options = serde.options(options.unwrap_or_default());
-        let origin = module.plan.definition(&field.ty).is_none().then(|| existing::origin(module, &field.ty, key));
+        let origin = module
+            .plan
+            .definition(&field.ty)
+            .is_none()
+            .then(|| existing::origin(module, &field.ty, key));
         let ty = module.field_type(field);
         quote!(#doc #options #origin #visibility #ident: #ty,)
     });
     let extra = record.extra.as_ref().map(|ident| {
-        let (flatten, ty) = (serde.options(vec![quote!(flatten)]), module.map(&module.string(), &module.json_value()));
+        let (flatten, ty) = (
+            serde.options(vec![quote!(flatten)]),
+            module.map(&module.string(), &module.json_value()),
+        );
         quote! {
             /// The keys that the design does not name.
             #flatten
@@ -33,7 +46,11 @@ pub(in crate::emit) fn fields(module: &Module<'_, '_>, record: &Record<'_>, serd
     quote!({ #(#members)* #extra })
 }
 
-fn options(module: &Module<'_, '_>, Member { ident, field, .. }: &Member<'_>, serde: Serde) -> Vec<TokenStream> {
+fn options(
+    module: &Module<'_, '_>,
+    Member { ident, field, .. }: &Member<'_>,
+    serde: Serde,
+) -> Vec<TokenStream> {
     let name = field.name.as_str();
     let mut options = Vec::from_iter((bare(ident) != name).then(|| quote!(rename = #name)));
     let adapter = module.base64_adapter(&field.ty);
@@ -55,18 +72,27 @@ fn options(module: &Module<'_, '_>, Member { ident, field, .. }: &Member<'_>, se
 
 fn can_be_null(plan: &Plan<'_>, field: &Field) -> bool {
     plan.design.is_nullable(&field.ty)
-        || matches!(plan.design.resolve(&field.ty), Kind::Any | Kind::Schema(_) | Kind::Opaque | Kind::Untagged(_))
+        || matches!(
+            plan.design.resolve(&field.ty),
+            Kind::Any | Kind::Schema(_) | Kind::Opaque | Kind::Untagged(_)
+        )
 }
 
 pub(in crate::emit) fn lacks_docs(record: &Record<'_>) -> bool {
-    record.members.iter().any(|member| docs::of_type(&member.field.ty).is_empty())
+    record
+        .members
+        .iter()
+        .any(|member| docs::of_type(&member.field.ty).is_empty())
 }
 
 /// Whether `Debug` must not show a value of this type. A generated type hides its own secrets.
 pub(in crate::emit) fn is_hidden(plan: &Plan<'_>, ty: &Type) -> bool {
     let design = plan.design;
     if design.layers(ty).any(|layer| layer.rust.is_some()) {
-        return plan.reachable(ty).into_iter().any(|inner| inner.annotations.sensitive);
+        return plan
+            .reachable(ty)
+            .into_iter()
+            .any(|inner| inner.annotations.sensitive);
     }
     design.is_sensitive(ty)
         || match design.resolve(ty) {

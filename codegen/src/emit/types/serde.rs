@@ -19,18 +19,39 @@ impl Serde {
     }
 
     /// An item's `derive`, starting with `others`, and its `serde` attribute with these options.
-    pub(in crate::emit) fn attributes(self, module: &Module<'_, '_>, others: TokenStream, options: TokenStream) -> TokenStream {
-        let serialize = self.flow.written.then(|| module.path("mcp_gen_runtime::serde::Serialize"));
-        let deserialize = self.flow.read.then(|| module.path("mcp_gen_runtime::serde::Deserialize"));
-        let derives: Vec<_> = non_empty(others).into_iter().chain(serialize).chain(deserialize).collect();
+    pub(in crate::emit) fn attributes(
+        self,
+        module: &Module<'_, '_>,
+        others: TokenStream,
+        options: TokenStream,
+    ) -> TokenStream {
+        let serialize = self
+            .flow
+            .written
+            .then(|| module.path("mcp_gen_runtime::serde::Serialize"));
+        let deserialize = self
+            .flow
+            .read
+            .then(|| module.path("mcp_gen_runtime::serde::Deserialize"));
+        let derives: Vec<_> = non_empty(others)
+            .into_iter()
+            .chain(serialize)
+            .chain(deserialize)
+            .collect();
         let derive = (!derives.is_empty()).then(|| quote!(#[derive(#(#derives),*)]));
-        let serde = self.options([quote!(crate = "mcp_gen_runtime::serde")].into_iter().chain(non_empty(options)).collect());
+        let serde = self.options(
+            [quote!(crate = "mcp_gen_runtime::serde")]
+                .into_iter()
+                .chain(non_empty(options))
+                .collect(),
+        );
         quote!(#derive #serde)
     }
 
     /// A `serde` attribute, if there are options and a derive to read them.
     pub(super) fn options(self, options: Vec<TokenStream>) -> Option<TokenStream> {
-        (self.flow != Flow::default() && !options.is_empty()).then(|| quote!(#[serde(#(#options),*)]))
+        (self.flow != Flow::default() && !options.is_empty())
+            .then(|| quote!(#[serde(#(#options),*)]))
     }
 }
 
@@ -54,7 +75,9 @@ pub(super) fn variant_names<'a>(
     variants: impl Iterator<Item = (&'a proc_macro2::Ident, &'a str)>,
 ) -> (TokenStream, Vec<Vec<TokenStream>>) {
     let renames = variants.map(|(ident, wire)| {
-        Vec::from_iter((snake_case(&crate::naming::bare(ident)) != wire).then(|| quote!(rename = #wire)))
+        Vec::from_iter(
+            (snake_case(&crate::naming::bare(ident)) != wire).then(|| quote!(rename = #wire)),
+        )
     });
     (quote!(rename_all = "snake_case"), renames.collect())
 }

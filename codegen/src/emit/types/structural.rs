@@ -14,7 +14,11 @@ use crate::naming::bare;
 use crate::plan::{Body, Definition, Payload, Plan, Record};
 
 /// The ones that can be derived, and `Default` if it is wanted.
-pub(super) fn derives(module: &Module<'_, '_>, definition: &Definition<'_>, has_default: bool) -> TokenStream {
+pub(super) fn derives(
+    module: &Module<'_, '_>,
+    definition: &Definition<'_>,
+    has_default: bool,
+) -> TokenStream {
     let is_ours = !module.plan.holds_existing(definition.ty);
     let derives = [
         is_ours.then(|| quote!(Clone)),
@@ -34,7 +38,11 @@ pub(super) fn impls(module: &Module<'_, '_>, definition: &Definition<'_>) -> Vec
     if cases.is_empty() || !holds_existing && !has_secrets(&cases) {
         return Vec::new();
     }
-    let existing = if holds_existing { existing_types(module, definition.ty) } else { Vec::new() };
+    let existing = if holds_existing {
+        existing_types(module, definition.ty)
+    } else {
+        Vec::new()
+    };
     // With `for<'a>`, a bound that does not hold only turns the impl off.
     let implement = |name: TokenStream, method: TokenStream| {
         let bounds = holds_existing.then(|| quote!(where #(for<'a> #existing: #name),*));
@@ -51,9 +59,17 @@ pub(super) fn impls(module: &Module<'_, '_>, definition: &Definition<'_>) -> Vec
 }
 
 fn existing_types(module: &Module<'_, '_>, ty: &Type) -> Vec<TokenStream> {
-    let existing = module.plan.held(ty).into_iter().filter(|held| held.rust.is_some());
+    let existing = module
+        .plan
+        .held(ty)
+        .into_iter()
+        .filter(|held| held.rust.is_some());
     let spelled = existing.map(|held| module.underlying_type(held));
-    spelled.map(|ty| (ty.to_string(), ty)).collect::<BTreeMap<_, _>>().into_values().collect()
+    spelled
+        .map(|ty| (ty.to_string(), ty))
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .collect()
 }
 
 /// A struct, or one variant.
@@ -73,20 +89,38 @@ struct Part<'a> {
 fn cases<'a>(plan: &Plan<'_>, definition: &'a Definition<'_>) -> Vec<Case<'a>> {
     let is_secret = definition.ty.annotations.sensitive;
     let parts = |record: &'a Record<'_>, is_secret: bool| {
-        let members = record.members.iter().map(|member| (&member.ident, is_hidden(plan, &member.field.ty)));
+        let members = record
+            .members
+            .iter()
+            .map(|member| (&member.ident, is_hidden(plan, &member.field.ty)));
         let all = members.chain(record.extra.iter().map(|extra| (extra, false)));
-        all.map(|(field, is_hidden)| Part { field: Some(field), is_hidden: is_hidden || is_secret }).collect()
+        all.map(|(field, is_hidden)| Part {
+            field: Some(field),
+            is_hidden: is_hidden || is_secret,
+        })
+        .collect()
     };
     match &definition.body {
-        Body::Struct(record) => vec![Case { variant: None, label: bare(&definition.ident), parts: parts(record, is_secret) }],
+        Body::Struct(record) => vec![Case {
+            variant: None,
+            label: bare(&definition.ident),
+            parts: parts(record, is_secret),
+        }],
         Body::Union(_, variants) => {
             let cases = variants.iter().map(|variant| {
                 let is_secret = is_secret || is_hidden(plan, variant.ty);
                 let parts = match &variant.payload {
                     Payload::Fields(record) => parts(record, is_secret),
-                    Payload::Value => vec![Part { field: None, is_hidden: is_secret }],
+                    Payload::Value => vec![Part {
+                        field: None,
+                        is_hidden: is_secret,
+                    }],
                 };
-                Case { variant: Some(&variant.ident), label: bare(&variant.ident), parts }
+                Case {
+                    variant: Some(&variant.ident),
+                    label: bare(&variant.ident),
+                    parts,
+                }
             });
             cases.collect()
         }
@@ -95,7 +129,10 @@ fn cases<'a>(plan: &Plan<'_>, definition: &'a Definition<'_>) -> Vec<Case<'a>> {
 }
 
 fn has_secrets(cases: &[Case<'_>]) -> bool {
-    cases.iter().flat_map(|case| &case.parts).any(|part| part.is_hidden)
+    cases
+        .iter()
+        .flat_map(|case| &case.parts)
+        .any(|part| part.is_hidden)
 }
 
 impl Case<'_> {
@@ -104,10 +141,12 @@ impl Case<'_> {
         let variant = self.variant.iter();
         let path = quote!(Self #(::#variant)*);
         let mut rest = None;
-        let parts = self.parts.iter().enumerate().filter_map(|(index, part)| match (part.field, fill(index, part)) {
-            (Some(_), value) if value.to_string() == "_" => rest.replace(quote!(..)).and(None),
-            (Some(field), value) if *field != value.to_string() => Some(quote!(#field: #value)),
-            (_, value) => Some(value),
+        let parts = self.parts.iter().enumerate().filter_map(|(index, part)| {
+            match (part.field, fill(index, part)) {
+                (Some(_), value) if value.to_string() == "_" => rest.replace(quote!(..)).and(None),
+                (Some(field), value) if *field != value.to_string() => Some(quote!(#field: #value)),
+                (_, value) => Some(value),
+            }
         });
         let parts: Vec<_> = parts.collect();
         match self.parts.first() {
@@ -130,12 +169,22 @@ impl Case<'_> {
 }
 
 /// The one body of a struct, or a `match` over the variants.
-fn for_each_case(cases: &[Case<'_>], skips_hidden: bool, body: impl Fn(&Case<'_>) -> TokenStream) -> TokenStream {
+fn for_each_case(
+    cases: &[Case<'_>],
+    skips_hidden: bool,
+    body: impl Fn(&Case<'_>) -> TokenStream,
+) -> TokenStream {
     if let [case @ Case { variant: None, .. }] = cases {
         return body(case);
     }
     let arms = cases.iter().map(|case| {
-        let bind = |index, part: &Part<'_>| if skips_hidden && part.is_hidden { quote!(_) } else { case.reference(index, part) };
+        let bind = |index, part: &Part<'_>| {
+            if skips_hidden && part.is_hidden {
+                quote!(_)
+            } else {
+                case.reference(index, part)
+            }
+        };
         let (pattern, body) = (case.filled(bind), body(case));
         quote!(#pattern => #body,)
     });
@@ -145,12 +194,23 @@ fn for_each_case(cases: &[Case<'_>], skips_hidden: bool, body: impl Fn(&Case<'_>
 fn debug(fmt: &TokenStream, cases: &[Case<'_>]) -> TokenStream {
     let body = for_each_case(cases, true, |case| {
         let fields = case.parts.iter().enumerate().map(|(index, part)| {
-            let value = if part.is_hidden { quote!(&"<hidden>") } else { case.reference(index, part) };
+            let value = if part.is_hidden {
+                quote!(&"<hidden>")
+            } else {
+                case.reference(index, part)
+            };
             let name = part.field.map(bare).into_iter();
             quote!(.field(#(#name,)* #value))
         });
         let is_tuple = case.parts.iter().any(|part| part.field.is_none());
-        let (label, builder) = (&case.label, if is_tuple { quote!(debug_tuple) } else { quote!(debug_struct) });
+        let (label, builder) = (
+            &case.label,
+            if is_tuple {
+                quote!(debug_tuple)
+            } else {
+                quote!(debug_struct)
+            },
+        );
         quote!(f.#builder(#label) #(#fields)* .finish())
     });
     quote!(fn fmt(&self, f: &mut #fmt::Formatter<'_>) -> #fmt::Result { #body })
@@ -167,15 +227,28 @@ fn clone(name: &TokenStream, cases: &[Case<'_>]) -> TokenStream {
 }
 
 fn equal(cases: &[Case<'_>]) -> TokenStream {
-    if let [Case { variant: None, parts, .. }] = cases {
+    if let [
+        Case {
+            variant: None,
+            parts,
+            ..
+        },
+    ] = cases
+    {
         let fields = parts.iter().map(|part| part.field);
         return quote!(fn eq(&self, other: &Self) -> bool { #(self.#fields == other.#fields)&&* });
     }
     let arms = cases.iter().map(|case| {
         let variable = |side: &str, index: usize| format_ident!("{side}{index}");
-        let [left, right] = ["left", "right"].map(|side| case.filled(|index, _| variable(side, index).into_token_stream()));
-        let [lefts, rights] = ["left", "right"].map(|side| (0..case.parts.len()).map(move |index| variable(side, index)));
-        let same = if case.parts.is_empty() { quote!(true) } else { quote!(#(#lefts == #rights)&&*) };
+        let [left, right] = ["left", "right"]
+            .map(|side| case.filled(|index, _| variable(side, index).into_token_stream()));
+        let [lefts, rights] = ["left", "right"]
+            .map(|side| (0..case.parts.len()).map(move |index| variable(side, index)));
+        let same = if case.parts.is_empty() {
+            quote!(true)
+        } else {
+            quote!(#(#lefts == #rights)&&*)
+        };
         quote!((#left, #right) => #same,)
     });
     let otherwise = (cases.len() > 1).then(|| quote!(_ => false,));

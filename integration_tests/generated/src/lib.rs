@@ -1,0 +1,19 @@
+//! Generated servers, and the existing code that their designs name.
+
+pub mod store;
+
+macro_rules! generated {
+    ($($module:ident: $design:literal,)*) => {$(
+        #[doc = concat!("The server of `", $design, ".yaml`.")]
+        pub mod $module {
+            include!(concat!(env!("OUT_DIR"), "/", $design, "/mod.rs"));
+        }
+    )*};
+}
+
+generated! {
+    awkward: "awkward-names",
+    bench: "bench",
+    calculator: "calculator",
+    helpdesk: "helpdesk",
+}
