@@ -56,10 +56,10 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         /// The design's server. Call `run` on it for a program with the standard flags, or `build`
         /// to embed it in your own.
         pub fn server(#(#parameters),*) -> #builder {
-            let mut blueprint = #blueprint::new(include_str!("catalog.json"), #state);
+            let mut mcp = #blueprint::new(include_str!("catalog.json"), #state);
             #(#blank #steps)*
             #blank
-            blueprint.into_builder() #(#defaults)*
+            mcp.into_builder() #(#defaults)*
         }
     });
     if !names.is_empty() {
@@ -106,7 +106,7 @@ fn steps(module: &Module<'_, '_>) -> Vec<TokenStream> {
     for notification in &design.notifications {
         let (name, method) = (notification.name.as_str(), notification.method.as_str());
         steps.push(match notification.direction {
-            Direction::ToClient => quote!(blueprint.outgoing(#name, #method);),
+            Direction::ToClient => quote!(mcp.outgoing(#name, #method);),
             Direction::ToServer(_) => methods_of(&notification.name),
         });
     }
@@ -118,7 +118,7 @@ fn preamble(module: &Module<'_, '_>) -> TokenStream {
     let mut statements = shapes::registrations(module);
     if !module.plan.failures.is_empty() {
         let failure = module.path("super::failure");
-        statements.extend(quote!(blueprint.failures(#failure::classify);));
+        statements.extend(quote!(mcp.failures(#failure::classify);));
     }
     statements
 }
@@ -150,7 +150,7 @@ fn registration(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
             operation(module, &notification.method, notification.payload.as_ref()),
         ),
     };
-    quote!(blueprint.#verb(#arguments, #closure);)
+    quote!(mcp.#verb(#arguments, #closure);)
 }
 
 fn static_resource(module: &Module<'_, '_>, resource: &Resource) -> TokenStream {
@@ -158,7 +158,7 @@ fn static_resource(module: &Module<'_, '_>, resource: &Resource) -> TokenStream 
         return TokenStream::new();
     };
     let operation = resource_operation(module, resource);
-    quote!(blueprint.static_resource(#operation, #body);)
+    quote!(mcp.static_resource(#operation, #body);)
 }
 
 fn static_prompt(module: &Module<'_, '_>, prompt: &Prompt) -> TokenStream {
@@ -166,7 +166,7 @@ fn static_prompt(module: &Module<'_, '_>, prompt: &Prompt) -> TokenStream {
         return TokenStream::new();
     }
     let arguments = prompt_arguments(module, prompt);
-    quote!(blueprint.static_prompt(#arguments);)
+    quote!(mcp.static_prompt(#arguments);)
 }
 
 fn subscribable(module: &Module<'_, '_>, resource: &Resource) -> TokenStream {
@@ -175,7 +175,7 @@ fn subscribable(module: &Module<'_, '_>, resource: &Resource) -> TokenStream {
         |params| module.rust_type(params),
     );
     let name = resource.name.as_str();
-    quote!(blueprint.subscribable::<#params>(#name);)
+    quote!(mcp.subscribable::<#params>(#name);)
 }
 
 fn content(module: &Module<'_, '_>, name: &Name) -> Option<TokenStream> {

@@ -43,7 +43,7 @@ pub(super) fn registrations(module: &Module<'_, '_>) -> TokenStream {
         .filter(|(_, ty)| matches!(ty.kind, Kind::Opaque));
     let statements = opaque.filter_map(|(_, ty)| {
         let (name, shape) = (bare(&plan.definition(ty)?.ident), module.shape_of(ty));
-        Some(quote!(blueprint.rust_type(#name, #shape);))
+        Some(quote!(mcp.rust_type(#name, #shape);))
     });
     statements.collect()
 }

@@ -14,9 +14,9 @@ mod number;
 mod parse;
 #[cfg(feature = "pattern")]
 mod pattern;
-mod redact;
 #[cfg(feature = "bytes")]
 mod present;
+mod redact;
 mod rule;
 mod scalar;
 mod shape;
@@ -42,9 +42,9 @@ pub use number::Number;
 pub(crate) use parse::DEFAULT_NESTING;
 #[cfg(feature = "pattern")]
 pub use pattern::Pattern;
-pub(crate) use redact::REDACTED;
 #[cfg(feature = "bytes")]
 pub use present::Present;
+pub(crate) use redact::REDACTED;
 pub use rule::Rule;
 pub use shape::{Field, Shape};
 pub(crate) use text::{choices, from_texts, is_textual};

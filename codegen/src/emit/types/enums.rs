@@ -33,16 +33,15 @@ pub(super) fn items(
     let allowances = allowances
         .undocumented(docs.iter().any(TokenStream::is_empty))
         .variant_names(ident, &idents);
-    let derives = quote!(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash);
+    let derives = quote!(#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]);
 
     if codes.is_empty() {
         let (rule, renames) = variant_names(idents.iter().copied().zip(words.iter().copied()));
         let (attributes, renames) = (
-            serde.attributes(module, derives, rule),
+            serde.attributes(module, TokenStream::new(), rule),
             renames.into_iter().map(|one| serde.options(one)),
         );
-        let item =
-            quote!(#doc #attributes #allowances pub enum #ident { #(#docs #renames #idents,)* });
+        let item = quote!(#doc #derives #attributes #allowances pub enum #ident { #(#docs #renames #idents,)* });
         let as_str = quote! {
             impl #ident {
                 /// Its name on the wire.
@@ -57,8 +56,12 @@ pub(super) fn items(
             display(module, ident, &quote!(f.pad(self.as_str()))),
         ];
     }
-    let attributes = serde.attributes(module, derives, quote!(into = "i64", try_from = "i64"));
-    let item = quote!(#doc #attributes #allowances #[repr(i64)] pub enum #ident { #(#docs #idents = #codes,)* });
+    let attributes = serde.attributes(
+        module,
+        TokenStream::new(),
+        quote!(into = "i64", try_from = "i64"),
+    );
+    let item = quote!(#doc #derives #attributes #allowances #[repr(i64)] pub enum #ident { #(#docs #idents = #codes,)* });
     let fmt = module.path("std::fmt");
     let mut items = vec![
         item,
