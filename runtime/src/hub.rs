@@ -1,5 +1,8 @@
 //! Delivers the notifications that belong to no request, to whoever is listening for them.
 
+#[cfg(feature = "redis")]
+mod replicated;
+
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
@@ -25,6 +28,8 @@ struct State {
     listeners: HashMap<u64, Listener>,
     /// By canonical URI, so that every spelling of one resource hears of its changes.
     topics: HashMap<String, Topic>,
+    #[cfg(feature = "redis")]
+    relay: Option<tokio::sync::mpsc::Sender<crate::replicas::Outgoing>>,
 }
 
 struct Topic {
@@ -48,9 +53,19 @@ pub(crate) struct Filter {
     pub(crate) overflowed: CancellationToken,
 }
 
+#[cfg_attr(feature = "redis", derive(Serialize, serde::Deserialize))]
 pub(crate) enum Event {
     Notification { method: String, params: String },
     Updated { topic: String },
+}
+
+impl Event {
+    fn list_changed(list: &str) -> Self {
+        Self::Notification {
+            method: format!("notifications/{list}/list_changed"),
+            params: "{}".to_owned(),
+        }
+    }
 }
 
 impl Hub {
@@ -62,7 +77,7 @@ impl Hub {
         payload: &impl Serialize,
     ) -> Result<(), Error> {
         let params = to_json(shape, payload)?;
-        self.publish(&Event::Notification {
+        self.share(Event::Notification {
             method: method.to_owned(),
             params,
         });
@@ -71,24 +86,31 @@ impl Hub {
 
     /// Tells the subscribers of the resource with this URI template and these variables.
     pub fn resource_updated(&self, template: &str, params: &impl Serialize) {
-        self.publish(&Event::Updated {
+        self.share(Event::Updated {
             topic: expand(template, params),
         });
     }
 
     /// Tells clients to list the resources again.
     pub fn resources_changed(&self) {
-        self.list_changed("resources");
+        self.share(Event::list_changed("resources"));
     }
 
+    /// Only for this replica's listeners: the others' lists have not changed.
     pub(crate) fn list_changed(&self, list: &str) {
-        let method = format!("notifications/{list}/list_changed");
-        self.publish(&Event::Notification {
-            method,
-            params: "{}".to_owned(),
-        });
+        self.publish(&Event::list_changed(list));
     }
 
+    /// Delivers an event on every replica.
+    fn share(&self, event: Event) {
+        #[cfg(feature = "redis")]
+        let Some(event) = self.relay(event) else {
+            return;
+        };
+        self.publish(&event);
+    }
+
+    /// Delivers an event on this replica.
     pub(crate) fn publish(&self, event: &Event) {
         let state = self.0.lock();
         match event {
@@ -111,9 +133,7 @@ impl Hub {
                     .flat_map(|topic| &topic.listeners);
                 for listener in keys.filter_map(|key| state.listeners.get(key)) {
                     for uri in listener.uris.get(topic).into_iter().flatten() {
-                        listener.deliver("notifications/resources/updated", |message| {
-                            message.member("uri", uri)
-                        });
+                        listener.report_updated(uri);
                     }
                 }
             }
@@ -158,6 +178,12 @@ impl fmt::Debug for Hub {
 }
 
 impl Listener {
+    fn report_updated(&self, uri: &str) {
+        self.deliver("notifications/resources/updated", |message| {
+            message.member("uri", uri)
+        });
+    }
+
     fn deliver(&self, method: &str, params: impl FnOnce(&mut Object) -> &mut Object) {
         let mut message = Object::notification(method);
         params(&mut message);

@@ -10,6 +10,8 @@
 //! |---|---|
 //! | `http` (default) | Streamable HTTP, HTTP+SSE, and the `tower` service |
 //! | `run` (default) | `Builder::run`: flags, signals, logs on stderr |
+//! | `oauth` | `Builder::oauth`: the server as an OAuth resource server |
+//! | `redis`, `redis-tls` | `Builder::redis`: replicas that share notifications and sessions; and `rediss://` |
 //! | `pattern` (default), `lookaround` | The `pattern` keyword; and patterns that need backtracking |
 //! | `bytes`, `datetime`, `decimal`, `uuid` | Those types of a design; `datetime` covers `date` |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
@@ -31,6 +33,8 @@ mod error;
 mod hub;
 mod json;
 mod outbox;
+#[cfg(feature = "redis")]
+mod replicas;
 mod resource;
 mod revision;
 mod rpc_error;
@@ -39,6 +43,8 @@ mod run;
 mod server;
 mod signing;
 mod text_template;
+#[cfg(any(feature = "oauth", feature = "redis-tls"))]
+mod tls;
 mod transport;
 mod uri;
 mod value;
@@ -60,8 +66,10 @@ pub use server::{
     AuditRecord, Builder, CacheHint, Call, ErrorCodes, ErrorReply, ErrorReport, Limits,
     LoggedMessage, OperationKind, Outcome, Rate, Server, Target,
 };
+#[cfg(feature = "oauth")]
+pub use transport::http::{Claims, OAuth};
 #[cfg(feature = "http")]
-pub use transport::http::{HttpServer, HttpService, ResponseBody};
+pub use transport::http::{HttpServer, HttpService, Rejection, ResponseBody};
 pub use value::Arguments;
 
 // The crates whose types appear in generated code and in this API, so that one dependency is enough.

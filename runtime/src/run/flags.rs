@@ -25,12 +25,18 @@ Options:
       --allow-origin ORIGIN    Let web pages from ORIGIN call the server (repeatable)
       --allow-host HOST        Accept HOST in the Host header (repeatable)
       --allow-unauthenticated  Listen beyond loopback with no authentication
+      --oauth-issuer URL       Require access tokens from this authorization server
+      --oauth-resource URL     The URL at which clients reach this server; needed with an issuer
+      --oauth-audience TEXT    Accept this aud claim in place of that URL (repeatable)
+      --oauth-jwks-url URL     Where the issuer's keys are, if its metadata does not say
+      --oauth-scopes A,B       Require these scopes of every request
   -h, --help                   Print this help
   -V, --version                Print the version
 
 Environment:
   MCP_TOKEN        The bearer token that HTTP clients must send
   MCP_SIGNING_KEY  The secret that signs cursors and input state; replicas must share it
+  MCP_REDIS_URL    The Redis through which replicas share notifications and sessions
   RUST_LOG         What to log on standard error, such as debug or mcp_gen_runtime=warn
 ";
 
@@ -81,6 +87,15 @@ pub(super) fn apply(mut builder: Builder) -> Result<(Builder, Action), lexopt::E
             }
             #[cfg(feature = "http")]
             Long("allow-unauthenticated") => builder = builder.allow_unauthenticated(true),
+            #[cfg(feature = "oauth")]
+            Long(name) if name.starts_with("oauth-") => {
+                let name = name.to_owned();
+                builder = oauth(builder, &name, &mut parser)?;
+            }
+            #[cfg(not(feature = "oauth"))]
+            Long(name) if name.starts_with("oauth-") => {
+                return Err(lacks(&format!("--{name}"), "oauth"));
+            }
             _ => return Err(argument.unexpected()),
         }
     }
@@ -92,12 +107,46 @@ pub(super) fn apply(mut builder: Builder) -> Result<(Builder, Action), lexopt::E
     if let (Some(token), Some(_)) = (std::env::var_os("MCP_TOKEN"), &address) {
         builder = builder.bearer_token(token.to_string_lossy().trim());
     }
+    #[cfg(feature = "oauth")]
+    if let Some(oauth) = builder.oauth_options()
+        && (oauth.issuer.is_empty() || oauth.resource.is_empty())
+    {
+        return Err("OAuth needs both --oauth-issuer and --oauth-resource".into());
+    }
+    match std::env::var_os("MCP_REDIS_URL").filter(|_| address.is_some()) {
+        #[cfg(feature = "redis")]
+        Some(url) => builder = builder.redis(url.to_string_lossy().trim()),
+        #[cfg(not(feature = "redis"))]
+        Some(_) => return Err(lacks("MCP_REDIS_URL", "redis")),
+        None => {}
+    }
     let action = if prints_catalog {
         Action::Catalog
     } else {
         address.map_or(Action::Stdio, Action::Http)
     };
     Ok((builder, action))
+}
+
+/// Changes one of the OAuth options, and keeps those that the program set.
+#[cfg(feature = "oauth")]
+fn oauth(mut builder: Builder, flag: &str, parser: &mut Parser) -> Result<Builder, lexopt::Error> {
+    let options = builder.oauth_options().take();
+    let mut options = options.unwrap_or_else(|| crate::OAuth::new("", ""));
+    match flag {
+        "oauth-issuer" => options.issuer = text(parser)?,
+        "oauth-resource" => options.resource = text(parser)?,
+        "oauth-audience" => options = options.audience(text(parser)?),
+        "oauth-jwks-url" => options = options.jwks_url(text(parser)?),
+        "oauth-scopes" => options = options.require_scopes(list(parser)?),
+        _ => return Err(Long(flag).unexpected()),
+    }
+    Ok(builder.oauth(options))
+}
+
+#[cfg(not(all(feature = "oauth", feature = "redis")))]
+fn lacks(option: &str, feature: &str) -> lexopt::Error {
+    format!("{option} needs a server built with the `{feature}` feature of mcp-gen-runtime").into()
 }
 
 fn text(parser: &mut Parser) -> Result<String, lexopt::Error> {

@@ -51,7 +51,7 @@ impl Builder {
         settings.throttle.check(&registry)?;
         settings.hooks.check(&registry)?;
         #[cfg(feature = "http")]
-        settings.http.check()?;
+        settings.http.settle()?;
         if settings.revisions.is_empty() {
             return Err(ServerError::new(
                 "the server must speak at least one protocol revision",
@@ -67,10 +67,24 @@ impl Builder {
                 )));
             }
             Some(key) => key,
+            #[cfg(feature = "redis")]
+            None if settings.redis_url.is_some() => {
+                return Err(ServerError::new(
+                    "replicas must share a signing key: set MCP_SIGNING_KEY to the same secret on each",
+                ));
+            }
             None => random_token()?.into_bytes(),
         };
+        let signer = Signer::new(&key)?;
+        #[cfg(feature = "redis")]
+        let replicas = settings.redis_url.as_ref().map(|url| {
+            let name = registry.info.text("name").unwrap_or_default();
+            crate::replicas::Replicas::join(url, name, &signer, &hub, &settings.limits)
+        });
         Ok(Server(Arc::new(Shared {
-            signer: Signer::new(&key)?,
+            #[cfg(feature = "redis")]
+            replicas: replicas.transpose()?,
+            signer,
             gate: Gate::new(&settings.limits),
             listeners: Semaphore::new(settings.limits.listeners),
             registry,

@@ -18,6 +18,8 @@ mod policy;
 pub(crate) mod registry;
 mod reply;
 mod request;
+#[cfg(feature = "oauth")]
+mod scopes;
 mod session;
 mod settings;
 mod throttle;
@@ -40,6 +42,8 @@ pub(crate) use observe::SPAN_TARGET;
 pub use observe::{AuditRecord, ErrorReply, ErrorReport, LoggedMessage, Outcome};
 pub(crate) use origin::{HttpParts, Lifetime, Origin, Transport};
 pub(crate) use session::Session;
+#[cfg(feature = "redis")]
+pub(crate) use session::{Handshake, Stray};
 pub(crate) use settings::Settings;
 pub use settings::{CacheHint, ErrorCodes, Limits};
 pub use throttle::Rate;
@@ -62,6 +66,8 @@ struct Shared {
     signer: Signer,
     gate: Gate,
     listeners: Semaphore,
+    #[cfg(feature = "redis")]
+    replicas: Option<crate::replicas::Replicas>,
 }
 
 impl Server {
@@ -123,6 +129,11 @@ impl Server {
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    #[cfg(feature = "redis")]
+    pub(crate) fn replicas(&self) -> Option<&crate::replicas::Replicas> {
+        self.0.replicas.as_ref()
     }
 
     pub(crate) fn signer(&self) -> &Signer {

@@ -39,7 +39,7 @@ impl Exposure {
         }
     }
 
-    fn shows(&self, tool: &Tool) -> bool {
+    pub(super) fn shows(&self, tool: &Tool) -> bool {
         let is_named = self
             .tools
             .iter()

@@ -1,5 +1,8 @@
 //! What a server remembers of one pipe, or of one HTTP session id.
 
+#[cfg(feature = "redis")]
+mod replicated;
+
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
@@ -7,6 +10,9 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
+
+#[cfg(feature = "redis")]
+pub(crate) use replicated::Stray;
 
 use super::message::{Id, quoted};
 use crate::hub::{Hub, Listening};
@@ -35,6 +41,8 @@ struct State {
     last_question: i128,
     questions: HashMap<Id, oneshot::Sender<Node<'static>>>,
     listening: Option<Listening>,
+    #[cfg(feature = "redis")]
+    strays: Option<Vec<Stray>>,
 }
 
 impl Session {
@@ -96,11 +104,18 @@ impl Session {
     }
 
     pub(crate) fn cancel(&self, id: &Id) {
-        self.state
-            .lock()
-            .in_flight
-            .get(id)
-            .inspect(|cancel| cancel.cancel());
+        #[cfg(feature = "redis")]
+        if !self.state.lock().in_flight.contains_key(id) {
+            let id = || serde_json::to_string(id).unwrap_or_default();
+            return self.keep_stray(|| Stray::Cancellation { id: id() });
+        }
+        self.cancel_here(id);
+    }
+
+    pub(crate) fn cancel_here(&self, id: &Id) {
+        if let Some(cancel) = self.state.lock().in_flight.get(id) {
+            cancel.cancel();
+        }
     }
 
     /// Makes an id for a request to the client, which goes out through `outlet`.
@@ -120,6 +135,16 @@ impl Session {
 
     /// Takes the client's response to a question. One that nothing waits for is dropped.
     pub(crate) fn answer(&self, id: &Id, response: Node<'_>) {
+        #[cfg(feature = "redis")]
+        if !self.state.lock().questions.contains_key(id) {
+            return self.keep_stray(|| Stray::Answer {
+                response: response.to_json(),
+            });
+        }
+        self.answer_here(id, response);
+    }
+
+    pub(crate) fn answer_here(&self, id: &Id, response: Node<'_>) {
         if let Some(asker) = self.state.lock().questions.remove(id) {
             let _ = asker.send(response.into_owned());
         }

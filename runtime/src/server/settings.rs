@@ -23,6 +23,8 @@ pub(crate) struct Settings {
     pub(crate) observers: Observers,
     #[cfg(feature = "http")]
     pub(crate) http: crate::transport::http::HttpSettings,
+    #[cfg(feature = "redis")]
+    pub(crate) redis_url: Option<String>,
 }
 
 impl Default for Settings {
@@ -40,6 +42,8 @@ impl Default for Settings {
             observers: Observers::default(),
             #[cfg(feature = "http")]
             http: crate::transport::http::HttpSettings::default(),
+            #[cfg(feature = "redis")]
+            redis_url: None,
         }
     }
 }

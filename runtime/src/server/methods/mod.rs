@@ -5,6 +5,8 @@ mod lifecycle;
 mod lists;
 mod notifications;
 mod prompts;
+#[cfg(feature = "redis")]
+mod replicated;
 mod resources;
 mod subscriptions;
 mod tools;

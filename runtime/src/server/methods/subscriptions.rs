@@ -226,7 +226,7 @@ async fn subscription(request: &Request<'_>, uri: &str) -> Result<Subscription, 
 }
 
 /// Runs a `watch` method for all the subscribers of one URI, and so on behalf of none of them.
-async fn watch(
+pub(super) async fn watch(
     server: Server,
     name: String,
     topic: String,

@@ -1,17 +1,14 @@
-//! Who may reach the endpoint: the `Host` and `Origin` checks, CORS, and authentication.
+//! Who may reach the endpoint: the `Host` and `Origin` checks, and CORS.
 
 use std::net::IpAddr;
 
 use http::header::{self, HeaderValue};
 use http::request::Parts;
 use http::{HeaderMap, StatusCode};
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
 
 use super::HttpSettings;
 use super::incoming::text;
 use super::respond::{self, Refusal, Response};
-use crate::Caller;
 use crate::server::message::quoted;
 
 impl HttpSettings {
@@ -57,31 +54,6 @@ impl HttpSettings {
                     .is_ok_and(|origin| self.lists_origin(origin))
             })
             .cloned()
-    }
-
-    pub(super) fn authenticate(&self, request: &Parts) -> Result<Caller, Refusal> {
-        let Some(expected) = &self.token else {
-            // Middleware in front of a mounted server may have authenticated already.
-            return Ok(request.extensions.get().cloned().unwrap_or(Caller::OWNER));
-        };
-        let refuse = |message: &str, challenge: &str| {
-            Err(Refusal::new(StatusCode::UNAUTHORIZED, message)
-                .with_header(header::WWW_AUTHENTICATE, challenge))
-        };
-        match bearer_token(&request.headers) {
-            // Digests, so that not even the token's length shows in the time taken.
-            Some(token) if bool::from(Sha256::digest(token).ct_eq(&Sha256::digest(expected))) => {
-                Ok(Caller::OWNER)
-            }
-            Some(_) => refuse(
-                "The bearer token is not valid",
-                r#"Bearer error="invalid_token""#,
-            ),
-            None => refuse(
-                "This server needs an Authorization header with a bearer token",
-                "Bearer",
-            ),
-        }
     }
 
     fn accepts_host(&self, host: &str) -> bool {
@@ -130,12 +102,7 @@ pub(super) fn allow_cors(response: &mut Response, origin: HeaderValue) {
     respond::set(response, header::VARY, "Origin");
 }
 
-fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = text(headers, &header::AUTHORIZATION)?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
-}
-
-fn is_loopback(authority: &str) -> bool {
+pub(super) fn is_loopback(authority: &str) -> bool {
     let host = without_port(authority);
     let address = host
         .strip_prefix('[')

@@ -11,6 +11,7 @@ use super::body::Events;
 use super::incoming::Accept;
 use super::respond::{self, Refusal, Response};
 use super::service::Endpoint;
+use super::sessions::{HttpSession, new_session_id};
 use crate::Caller;
 use crate::server::HttpParts;
 use crate::transport::connection::Connection;
@@ -40,7 +41,10 @@ impl Endpoint {
         Accept::of(&request.headers).require_events()?;
         let Connection { session, .. } = Connection::new(&self.server, Arc::clone(&self.lifetime));
         let reader = session.outbox.reader(None);
-        let (id, lease) = self.legacy_sessions.insert(session, caller)?;
+        let id = new_session_id()?;
+        let lease = self
+            .legacy_sessions
+            .insert(&id, HttpSession::new(session, caller))?;
         // A router may have stripped a prefix. A bare query is relative to what the client asked for.
         let path = if self.path.is_some() {
             request.uri.path()

@@ -94,7 +94,7 @@ impl Server {
         let is_local = addresses
             .iter()
             .all(|address| address.ip().to_canonical().is_loopback());
-        if !is_local && !http.authenticates() && !http.allows_unauthenticated {
+        if !is_local && !http.authentication.is_set() && !http.allows_unauthenticated {
             return Err(ServerError::new(format!(
                 "refusing to listen on {shown} with no authentication: set MCP_TOKEN, use a loopback \
                  address, or pass --allow-unauthenticated if something in front authenticates"

@@ -1,7 +1,7 @@
 //! The kinds of HTTP response.
 
 use bytes::Bytes;
-use http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderName, HeaderValue, StatusCode};
 
 use super::ResponseBody;
@@ -24,6 +24,11 @@ impl Refusal {
             message: message.into(),
             header: None,
         }
+    }
+
+    /// The same request may work in a moment.
+    pub(super) fn for_now(message: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, message).with_header(RETRY_AFTER, "1")
     }
 
     pub(super) fn with_header(self, name: HeaderName, value: impl Into<String>) -> Self {

@@ -70,6 +70,10 @@ impl HttpService {
             .lifetime
             .wind_down(self.0.server.settings().limits.shutdown_grace)
             .await;
+        #[cfg(feature = "redis")]
+        if let Some(replicas) = self.0.server.replicas() {
+            replicas.flush().await;
+        }
         self.0.sessions.close_all();
         self.0.legacy_sessions.close_all();
         let serving = self.0.serving.lock().take();
@@ -105,21 +109,35 @@ impl Endpoint {
     ) -> Result<Response, Refusal> {
         let settings = self.server.settings();
         if self.lifetime.requests.is_closed() {
-            return Err(Refusal::new(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "The server is stopping",
-            ));
+            return Err(Refusal::for_now("The server is stopping"));
         }
         // Before the `Host` check: a balancer's probe names the server by its address.
         if self.is_health_check(&request) {
             return Ok(respond::json(StatusCode::OK, r#"{"status":"ok"}"#.into()));
         }
         settings.http.check_source(&request)?;
+        #[cfg(feature = "oauth")]
+        if let Some(oauth) = &settings.http.authentication.oauth
+            && let Some(metadata) = oauth.metadata(request.uri.path(), &self.server)
+        {
+            return match request.method {
+                Method::GET | Method::HEAD => Ok(respond::json(StatusCode::OK, metadata)),
+                Method::OPTIONS => Ok(guard::preflight(&request.headers)),
+                _ => Err(
+                    Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Metadata is read with GET")
+                        .with_header(ALLOW, "GET, HEAD, OPTIONS"),
+                ),
+            };
+        }
         let route = self.route(request.uri.path())?;
         if request.method == Method::OPTIONS {
             return Ok(guard::preflight(&request.headers));
         }
-        let caller = settings.http.authenticate(&request)?;
+        let caller = settings
+            .http
+            .authentication
+            .caller(&request, settings.limits.header_timeout)
+            .await?;
         match (&request.method, route) {
             (&Method::POST, route) => {
                 let message =
@@ -129,9 +147,9 @@ impl Endpoint {
                     Route::Legacy => self.post_legacy(request, caller, message).await,
                 }
             }
-            (&Method::GET, Route::Streamable) => self.get(&request.headers, &caller),
+            (&Method::GET, Route::Streamable) => self.get(&request.headers, &caller).await,
             (&Method::GET, Route::Legacy) => self.open_legacy(&request, &caller),
-            (&Method::DELETE, Route::Streamable) => self.delete(&request.headers, &caller),
+            (&Method::DELETE, Route::Streamable) => self.delete(&request.headers, &caller).await,
             _ => Err(Refusal::new(
                 StatusCode::METHOD_NOT_ALLOWED,
                 "MCP messages are sent with POST",

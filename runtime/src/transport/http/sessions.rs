@@ -15,8 +15,9 @@ use crate::server::Session;
 use crate::signing::random_token;
 use crate::{Caller, Limits};
 
-/// The number of a session's own stream, which a GET opens.
-pub(super) const OWN_STREAM: u64 = 0;
+/// A stream's number has, above these bits, that of the session's copy; and in them, zero for the
+/// session's own stream, which a GET opens. So no replica mistakes another's event ids for its own.
+const STREAM_BITS: u32 = 32;
 
 /// How many ended streams a session keeps, for a client that missed their ends.
 const ENDED_STREAMS: usize = 16;
@@ -36,6 +37,9 @@ struct Table {
 pub(super) struct HttpSession {
     pub(super) session: Arc<Session>,
     owner: String,
+    pub(super) own_stream: u64,
+    #[cfg(feature = "redis")]
+    pub(super) mirror: Option<Arc<crate::replicas::Mirror>>,
     state: Mutex<State>,
 }
 
@@ -58,26 +62,14 @@ impl Sessions {
         }
     }
 
-    /// Gives a session its id.
-    pub(super) fn insert(
-        &self,
-        session: Arc<Session>,
-        owner: &Caller,
-    ) -> Result<(String, Lease), Refusal> {
-        let id = random_token()
-            .map_err(|error| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-        let state = State {
-            leases: 0,
-            last_used: Instant::now(),
-            last_stream: OWN_STREAM,
-            streams: VecDeque::new(),
-        };
-        let session = Arc::new(HttpSession {
-            session,
-            owner: owner.binding(),
-            state: Mutex::new(state),
-        });
+    /// Keeps a session; or the copy of it that another request has made meanwhile.
+    pub(super) fn insert(&self, id: &str, session: HttpSession) -> Result<Lease, Refusal> {
         let mut table = self.table.lock();
+        match table.by_id.get(id) {
+            Some(other) if !other.has_expired(self.max_idle) => return Ok(Lease::new(other)),
+            Some(_) => table.remove(id),
+            None => {}
+        }
         if table.by_id.len() >= self.capacity {
             // Most clients leave without a DELETE; one that had not will initialize again.
             let idle = table
@@ -85,22 +77,19 @@ impl Sessions {
                 .iter()
                 .filter_map(|(id, session)| Some((session.idle_since()?, id)));
             let Some(oldest) = idle.min().map(|(_, id)| id.clone()) else {
-                return Err(Refusal::new(
-                    StatusCode::SERVICE_UNAVAILABLE,
+                return Err(Refusal::for_now(
                     "The server has too many sessions; try again later",
                 ));
             };
-            table
-                .by_id
-                .remove(&oldest)
-                .inspect(|oldest| oldest.session.close());
+            table.remove(&oldest);
         }
         if !std::mem::replace(&mut table.is_swept, true) {
             tokio::spawn(sweep(Arc::downgrade(&self.table), self.max_idle));
         }
+        let session = Arc::new(session);
         let lease = Lease::new(&session);
-        table.by_id.insert(id.clone(), session);
-        Ok((id, lease))
+        table.by_id.insert(id.to_owned(), session);
+        Ok(lease)
     }
 
     /// To another caller, a session is as unknown as one that never was.
@@ -110,23 +99,42 @@ impl Sessions {
             session.owner == caller.binding() && !session.has_expired(self.max_idle)
         };
         let session = table.by_id.get(id).filter(is_usable);
-        session.map(Lease::new).ok_or_else(|| {
-            Refusal::new(
-                StatusCode::NOT_FOUND,
-                "The session is unknown or has ended; send initialize without a session id",
-            )
-        })
+        session.map(Lease::new).ok_or_else(unknown_session)
     }
 
     pub(super) fn remove(&self, id: &str) {
-        let removed = self.table.lock().by_id.remove(id);
-        removed.inspect(|removed| removed.session.close());
+        self.table.lock().remove(id);
     }
 
     pub(super) fn close_all(&self) {
         let all = std::mem::take(&mut self.table.lock().by_id);
         all.values().for_each(|removed| removed.session.close());
     }
+}
+
+impl Table {
+    fn remove(&mut self, id: &str) {
+        if let Some(removed) = self.by_id.remove(id) {
+            removed.session.close();
+        }
+    }
+}
+
+pub(super) fn new_session_id() -> Result<String, Refusal> {
+    random_token()
+        .map_err(|error| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
+}
+
+pub(super) fn unknown_session() -> Refusal {
+    Refusal::new(
+        StatusCode::NOT_FOUND,
+        "The session is unknown or has ended; send initialize without a session id",
+    )
+}
+
+/// Whether this is the number of a session's own stream, here or on another replica.
+pub(super) fn is_own_stream(number: u64) -> bool {
+    number.trailing_zeros() >= STREAM_BITS
 }
 
 impl Drop for Sessions {
@@ -153,6 +161,31 @@ async fn sweep(table: Weak<Mutex<Table>>, max_idle: Duration) {
 }
 
 impl HttpSession {
+    pub(super) fn new(session: Arc<Session>, owner: &Caller) -> Self {
+        Self {
+            session,
+            owner: owner.binding(),
+            own_stream: 0,
+            #[cfg(feature = "redis")]
+            mirror: None,
+            state: Mutex::new(State {
+                leases: 0,
+                last_used: Instant::now(),
+                last_stream: 0,
+                streams: VecDeque::new(),
+            }),
+        }
+    }
+
+    #[cfg(feature = "redis")]
+    pub(super) fn mirrored(self, mirror: Arc<crate::replicas::Mirror>) -> Self {
+        Self {
+            own_stream: u64::from(mirror.number) << STREAM_BITS,
+            mirror: Some(mirror),
+            ..self
+        }
+    }
+
     /// Numbers the stream of a POST, and keeps it for a client that resumes.
     pub(super) fn add_stream(&self, outbox: Arc<Outbox>) -> u64 {
         let mut state = self.state.lock();
@@ -168,15 +201,12 @@ impl HttpSession {
             !is_dropped
         });
         state.last_stream += 1;
-        let number = state.last_stream;
+        let number = self.own_stream + state.last_stream;
         state.streams.push_back((number, outbox));
         number
     }
 
     pub(super) fn stream(&self, number: u64) -> Option<Arc<Outbox>> {
-        if number == OWN_STREAM {
-            return Some(Arc::clone(&self.session.outbox));
-        }
         let state = self.state.lock();
         state
             .streams

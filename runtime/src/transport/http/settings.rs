@@ -2,6 +2,7 @@
 
 use http::uri::{Authority, PathAndQuery};
 
+use super::authentication::Authentication;
 use crate::{Builder, ServerError};
 
 #[derive(Default)]
@@ -11,12 +12,12 @@ pub(crate) struct HttpSettings {
     pub(super) origins: Vec<String>,
     /// Lower case.
     pub(super) hosts: Vec<String>,
-    pub(crate) token: Option<String>,
+    pub(super) authentication: Authentication,
     pub(super) allows_unauthenticated: bool,
 }
 
 impl HttpSettings {
-    pub(crate) fn check(&self) -> Result<(), ServerError> {
+    pub(crate) fn settle(&mut self) -> Result<(), ServerError> {
         let refuse = |message: String| Err(ServerError::new(message));
         let is_path = |path: &str| {
             path.starts_with('/') && path.parse::<PathAndQuery>().is_ok_and(|p| p.path() == path)
@@ -43,21 +44,12 @@ impl HttpSettings {
                 "{host:?} is not a host, such as mcp.example.com or mcp.example.com:8080"
             ));
         }
-        match &self.token {
-            Some(token)
-                if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) =>
-            {
-                refuse(
-                    "the bearer token must be printable ASCII, with no white space, and not empty"
-                        .to_owned(),
-                )
-            }
-            _ => Ok(()),
+        self.authentication.settle()?;
+        #[cfg(feature = "oauth")]
+        if let Some(oauth) = &self.authentication.oauth {
+            self.hosts.extend(oauth.host().map(str::to_ascii_lowercase));
         }
-    }
-
-    pub(super) fn authenticates(&self) -> bool {
-        self.token.is_some()
+        Ok(())
     }
 }
 
@@ -79,12 +71,6 @@ impl Builder {
             .http
             .hosts
             .push(host.as_ref().to_ascii_lowercase());
-        self
-    }
-
-    /// Requires `Authorization: Bearer` with this token. Its holder has every scope.
-    pub fn bearer_token(mut self, token: impl Into<String>) -> Self {
-        self.settings.http.token = Some(token.into());
         self
     }
 

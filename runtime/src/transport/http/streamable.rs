@@ -1,28 +1,27 @@
-//! Streamable HTTP: a POST for each message, a GET for a session's own stream, a DELETE to end it.
+//! Streamable HTTP: a POST for each message, answered with JSON or with a stream.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
-use http::header::{ALLOW, WWW_AUTHENTICATE};
+use http::StatusCode;
+use http::header::WWW_AUTHENTICATE;
 use http::request::Parts;
-use http::{HeaderMap, HeaderName, StatusCode};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::ResponseBody;
-use super::body::{COMMENT, Events, write_event};
+use super::authentication::Authentication;
+use super::body::{Events, write_event};
 use super::incoming::{self, Accept, SESSION_HEADER};
 use super::respond::{self, Refusal, Response};
 use super::service::Endpoint;
-use super::sessions::{Lease, OWN_STREAM};
+use super::sessions::{Lease, new_session_id};
 use crate::Caller;
 use crate::outbox::{Outbox, Reader};
 use crate::revision::Feature;
 use crate::server::dispatch::{Outcome, dispatch};
 use crate::server::{HttpParts, Origin, Session, Transport};
-
-const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 
 /// How many times `stream_bytes` a stream may fall behind on broadcasts.
 const STREAM_QUEUE_FACTOR: usize = 4;
@@ -43,7 +42,10 @@ impl Endpoint {
         }
         let is_stateless = !incoming::may_have_session(&request.headers);
         let id = incoming::text(&request.headers, &SESSION_HEADER).filter(|_| !is_stateless);
-        let lease = id.map(|id| self.sessions.find(id, &caller)).transpose()?;
+        let lease = match id {
+            Some(id) => Some(self.session(id, &caller).await?),
+            None => None,
+        };
         // It becomes a session if the message turns out to be an `initialize`.
         let candidate = (!is_stateless && lease.is_none()).then(|| Session::new(self.outbox(true)));
 
@@ -64,7 +66,8 @@ impl Endpoint {
         });
         let mut response = self.exchange(&origin, lease, accept, message).await;
         if let Some(session) = candidate.filter(|session| session.handshake.get().is_some()) {
-            let (id, _) = self.sessions.insert(session, &origin.caller)?;
+            let id = new_session_id()?;
+            self.keep_session(&id, session, &origin.caller).await?;
             respond::set(&mut response, SESSION_HEADER, &id);
         }
         Ok(response)
@@ -79,7 +82,16 @@ impl Endpoint {
         message: Bytes,
     ) -> Response {
         let reader = origin.outlet.as_ref().map(|outlet| outlet.reader(None));
-        let mut serving = Box::pin(dispatch(self.server.clone(), Arc::clone(origin), message));
+        let mut serving = dispatch(self.server.clone(), Arc::clone(origin), message).boxed();
+        // Ahead of the reply, so that the client's next request finds the change on any replica.
+        #[cfg(feature = "redis")]
+        if let Some(mirror) = lease.as_ref().and_then(|lease| lease.mirror.clone()) {
+            let save = |outcome| async move {
+                mirror.save().await;
+                outcome
+            };
+            serving = serving.then(save).boxed();
+        }
         let hang_up = origin.disconnect.clone().map(CancellationToken::drop_guard);
         let unstreamed = match serving.as_mut().now_or_never() {
             Some(outcome) => conclude(origin, outcome),
@@ -100,7 +112,7 @@ impl Endpoint {
         };
         if let Some(outcome) = unstreamed {
             hang_up.map(DropGuard::disarm);
-            return whole(outcome, accept);
+            return whole(outcome, accept, &self.server.settings().http.authentication);
         }
         let (Some(reader), Some(outlet)) = (reader, &origin.outlet) else {
             return respond::empty(StatusCode::INTERNAL_SERVER_ERROR);
@@ -123,92 +135,7 @@ impl Endpoint {
         respond::event_stream(ResponseBody::events(opening, events))
     }
 
-    /// Opens a session's own stream, or resumes any of its streams.
-    pub(super) fn get(&self, headers: &HeaderMap, caller: &Caller) -> Result<Response, Refusal> {
-        let (_, lease) = self.session_of(headers, caller)?;
-        Accept::of(headers).require_events()?;
-        let (stream, after) = match incoming::text(headers, &LAST_EVENT_ID) {
-            None => (OWN_STREAM, None),
-            Some(id) => id
-                .split_once('-')
-                .and_then(|(stream, number)| {
-                    Some((stream.parse().ok()?, Some(number.parse().ok()?)))
-                })
-                .ok_or_else(|| {
-                    Refusal::new(
-                        StatusCode::BAD_REQUEST,
-                        "Last-Event-ID is not an id that this server gave",
-                    )
-                })?,
-        };
-        let outbox = lease.stream(stream);
-        let outbox = outbox.ok_or_else(|| {
-            Refusal::new(StatusCode::GONE, "That stream can no longer be resumed")
-        })?;
-        let reader = outbox.reader(after);
-        if stream == OWN_STREAM {
-            lease.session.listening(self.server.hub(), |_| ());
-        }
-        let (position, is_primed) = (reader.position(), after.is_none() && primes(&lease.session));
-        let events = Events::new(
-            reader,
-            Some(stream),
-            self.server.settings().limits.heartbeat,
-            lease,
-        );
-        let opening = if is_primed {
-            events.priming(position)
-        } else {
-            COMMENT.into()
-        };
-        Ok(respond::event_stream(ResponseBody::events(opening, events)))
-    }
-
-    pub(super) fn delete(&self, headers: &HeaderMap, caller: &Caller) -> Result<Response, Refusal> {
-        let (id, _) = self.session_of(headers, caller)?;
-        self.sessions.remove(id);
-        Ok(respond::empty(StatusCode::OK))
-    }
-
-    fn session_of<'h>(
-        &self,
-        headers: &'h HeaderMap,
-        caller: &Caller,
-    ) -> Result<(&'h str, Lease), Refusal> {
-        let has_sessions = self
-            .server
-            .settings()
-            .revisions
-            .iter()
-            .any(|revision| revision.has_handshake());
-        match incoming::revision(headers) {
-            None if !incoming::may_have_session(headers) => {
-                return Err(Refusal::new(
-                    StatusCode::BAD_REQUEST,
-                    "MCP-Protocol-Version names no revision that this server speaks",
-                ));
-            }
-            revision
-                if !has_sessions || revision.is_some_and(|revision| !revision.has_handshake()) =>
-            {
-                let refusal = Refusal::new(
-                    StatusCode::METHOD_NOT_ALLOWED,
-                    "Protocol revision 2026-07-28 has only POST",
-                );
-                return Err(refusal.with_header(ALLOW, "POST"));
-            }
-            _ => {}
-        }
-        let id = incoming::text(headers, &SESSION_HEADER).ok_or_else(|| {
-            Refusal::new(
-                StatusCode::BAD_REQUEST,
-                "This needs the Mcp-Session-Id header that a POST of initialize gives",
-            )
-        })?;
-        Ok((id, self.sessions.find(id, caller)?))
-    }
-
-    fn outbox(&self, resumable: bool) -> Arc<Outbox> {
+    pub(super) fn outbox(&self, resumable: bool) -> Arc<Outbox> {
         let comfortable = self.server.settings().limits.stream_bytes;
         Outbox::new(
             comfortable,
@@ -218,7 +145,7 @@ impl Endpoint {
     }
 }
 
-fn primes(session: &Session) -> bool {
+pub(super) fn primes(session: &Session) -> bool {
     session
         .handshake
         .get()
@@ -241,7 +168,7 @@ fn conclude(origin: &Origin, outcome: Outcome) -> Option<Outcome> {
     None
 }
 
-fn whole(outcome: Outcome, accept: Accept) -> Response {
+fn whole(outcome: Outcome, accept: Accept, authentication: &Authentication) -> Response {
     match outcome {
         Outcome::Cancelled if accept.events => respond::event_stream(ResponseBody::default()),
         Outcome::Accepted | Outcome::Cancelled => respond::empty(StatusCode::ACCEPTED),
@@ -260,12 +187,8 @@ fn whole(outcome: Outcome, accept: Accept) -> Response {
                 );
             }
             if !reply.scopes.is_empty() {
-                let scopes = reply.scopes.join(" ").replace(['"', '\\'], "");
-                respond::set(
-                    &mut response,
-                    WWW_AUTHENTICATE,
-                    &format!(r#"Bearer error="insufficient_scope", scope="{scopes}""#),
-                );
+                let challenge = authentication.scope_challenge(&reply.scopes);
+                respond::set(&mut response, WWW_AUTHENTICATE, &challenge);
             }
             response
         }

@@ -1,0 +1,33 @@
+//! What replicas tell each other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::hub::Event;
+
+/// Replicas of two releases meet during an upgrade, so this may only grow.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Note {
+    Event(Event),
+    /// The copy numbered `by` changed or ended a session.
+    Changed {
+        session: String,
+        by: u32,
+    },
+    /// The client cancelled a request that another replica may be serving. The id is JSON.
+    Cancelled {
+        session: String,
+        id: String,
+    },
+    /// The client answered a question that another replica may have asked. The response is JSON.
+    Answered {
+        session: String,
+        response: String,
+    },
+}
+
+impl Note {
+    pub(super) fn to_json(&self) -> String {
+        // Strings and integers always serialize.
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}

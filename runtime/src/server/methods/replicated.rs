@@ -1,0 +1,32 @@
+//! Subscriptions that were made on another replica.
+
+use super::subscriptions::watch;
+use crate::hub::Subscription;
+use crate::server::Server;
+use crate::server::registry::Resource;
+use crate::uri::normalise;
+use crate::value::{Arguments, check_input};
+
+impl Server {
+    /// That replica has checked that the caller may subscribe; this one only starts its `watch`.
+    pub(crate) fn subscription_from_replica(&self, uri: &str, topic: &str) -> Subscription {
+        let normal = normalise(uri);
+        let watcher = |resource: &Resource| {
+            let topic_of = resource.watch.as_ref().and(resource.topic)?;
+            let shape = resource.operation.input;
+            let mut variables = resource.template.matches(&normal)?.to_params(shape).ok()?;
+            let mode = self.settings().arguments.max(Arguments::Coerce);
+            check_input(shape, &mut variables, mode).ok()?;
+            let found = topic_of(&resource.uri, shape, variables.clone()).ok();
+            let topic = found.filter(|found| found == topic)?;
+            let (server, name) = (self.clone(), resource.operation.name.to_string());
+            let start = move |stop| drop(tokio::spawn(watch(server, name, topic, variables, stop)));
+            Some(Box::new(start) as _)
+        };
+        Subscription {
+            uri: uri.to_owned(),
+            topic: topic.to_owned(),
+            watch: self.registry().resources.values().find_map(watcher),
+        }
+    }
+}

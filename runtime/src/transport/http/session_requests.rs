@@ -1,0 +1,167 @@
+//! What Streamable HTTP asks of a session: finding it, a GET for its streams, a DELETE to end it.
+
+use std::sync::Arc;
+
+use http::header::ALLOW;
+use http::{HeaderMap, HeaderName, StatusCode};
+
+use super::ResponseBody;
+use super::body::{COMMENT, Events};
+use super::incoming::{self, Accept, SESSION_HEADER};
+use super::respond::{self, Refusal, Response};
+use super::service::Endpoint;
+use super::sessions::{HttpSession, Lease, is_own_stream};
+use super::streamable::primes;
+use crate::Caller;
+use crate::outbox::Reader;
+use crate::server::Session;
+
+const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
+
+impl Endpoint {
+    /// Opens a session's own stream, or resumes any of its streams.
+    pub(super) async fn get(
+        &self,
+        headers: &HeaderMap,
+        caller: &Caller,
+    ) -> Result<Response, Refusal> {
+        let (_, lease) = self.session_of(headers, caller).await?;
+        Accept::of(headers).require_events()?;
+        let (stream, after, reader) = match last_event(headers)? {
+            Some((stream, after)) if !is_own_stream(stream) => {
+                let outbox = lease.stream(stream).ok_or_else(|| {
+                    Refusal::new(StatusCode::GONE, "That stream can no longer be resumed")
+                })?;
+                (stream, Some(after), outbox.reader(Some(after)))
+            }
+            last => {
+                let last = last.filter(|(stream, _)| *stream == lease.own_stream);
+                let after = last.map(|(_, after)| after);
+                (
+                    lease.own_stream,
+                    after,
+                    self.read_own_stream(&lease, after).await,
+                )
+            }
+        };
+        let (position, is_primed) = (reader.position(), after.is_none() && primes(&lease.session));
+        let events = Events::new(
+            reader,
+            Some(stream),
+            self.server.settings().limits.heartbeat,
+            lease,
+        );
+        let opening = if is_primed {
+            events.priming(position)
+        } else {
+            COMMENT.into()
+        };
+        Ok(respond::event_stream(ResponseBody::events(opening, events)))
+    }
+
+    async fn read_own_stream(&self, lease: &Lease, after: Option<u64>) -> Reader {
+        let (session, hub) = (&lease.session, self.server.hub());
+        #[cfg(feature = "redis")]
+        if let Some(mirror) = &lease.mirror
+            && Box::pin(mirror.claim_stream()).await
+        {
+            // What is queued here, the other replica has sent; what it had yet to send is lost.
+            let reader = session.outbox.reader(Some(u64::MAX));
+            session.listening(hub, |place| place.report_all_updated());
+            return reader;
+        }
+        session.listening(hub, |_| ());
+        session.outbox.reader(after)
+    }
+
+    pub(super) async fn delete(
+        &self,
+        headers: &HeaderMap,
+        caller: &Caller,
+    ) -> Result<Response, Refusal> {
+        let (id, _lease) = self.session_of(headers, caller).await?;
+        #[cfg(feature = "redis")]
+        if let Some(mirror) = &_lease.mirror {
+            Box::pin(mirror.end()).await?;
+        }
+        self.sessions.remove(id);
+        Ok(respond::empty(StatusCode::OK))
+    }
+
+    async fn session_of<'h>(
+        &self,
+        headers: &'h HeaderMap,
+        caller: &Caller,
+    ) -> Result<(&'h str, Lease), Refusal> {
+        let has_sessions = self
+            .server
+            .settings()
+            .revisions
+            .iter()
+            .any(|revision| revision.has_handshake());
+        match incoming::revision(headers) {
+            None if !incoming::may_have_session(headers) => {
+                return Err(Refusal::new(
+                    StatusCode::BAD_REQUEST,
+                    "MCP-Protocol-Version names no revision that this server speaks",
+                ));
+            }
+            revision
+                if !has_sessions || revision.is_some_and(|revision| !revision.has_handshake()) =>
+            {
+                let refusal = Refusal::new(
+                    StatusCode::METHOD_NOT_ALLOWED,
+                    "Protocol revision 2026-07-28 has only POST",
+                );
+                return Err(refusal.with_header(ALLOW, "POST"));
+            }
+            _ => {}
+        }
+        let id = incoming::text(headers, &SESSION_HEADER).ok_or_else(|| {
+            Refusal::new(
+                StatusCode::BAD_REQUEST,
+                "This needs the Mcp-Session-Id header that a POST of initialize gives",
+            )
+        })?;
+        Ok((id, self.session(id, caller).await?))
+    }
+
+    /// The work with replicas is boxed, here and elsewhere, to keep every request's future small.
+    pub(super) async fn session(&self, id: &str, caller: &Caller) -> Result<Lease, Refusal> {
+        #[cfg(feature = "redis")]
+        if let Some(replicas) = self.server.replicas() {
+            return Box::pin(self.replicated_session(replicas, id, caller)).await;
+        }
+        self.sessions.find(id, caller)
+    }
+
+    pub(super) async fn keep_session(
+        &self,
+        id: &str,
+        session: Arc<Session>,
+        caller: &Caller,
+    ) -> Result<Lease, Refusal> {
+        let session = HttpSession::new(session, caller);
+        #[cfg(feature = "redis")]
+        if let Some(replicas) = self.server.replicas() {
+            return Box::pin(self.share_session(replicas, id, session, caller)).await;
+        }
+        self.sessions.insert(id, session)
+    }
+}
+
+/// The stream and the number of the last event that the client had.
+fn last_event(headers: &HeaderMap) -> Result<Option<(u64, u64)>, Refusal> {
+    let read = |id: &str| {
+        let (stream, number) = id.split_once('-')?;
+        Some((stream.parse().ok()?, number.parse().ok()?))
+    };
+    let refusal = || {
+        Refusal::new(
+            StatusCode::BAD_REQUEST,
+            "Last-Event-ID is not an id that this server gave",
+        )
+    };
+    let id = incoming::text(headers, &LAST_EVENT_ID);
+    id.map(|id| read(id).ok_or_else(refusal)).transpose()
+}
