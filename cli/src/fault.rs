@@ -1,11 +1,15 @@
 //! Why a command failed, and the exit status that says so.
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use mcp_gen_dsl::Diagnostics;
+use mcp_gen_dsl::diagnostic::Diagnostic;
+use mcp_gen_dsl::source::Sources;
 
-use crate::output;
+use crate::output::{self, Format};
 
 /// What every command returns.
 pub(crate) type Outcome<T = ()> = Result<T, Fault>;
@@ -31,6 +35,25 @@ impl Fault {
         Self::Usage(cause.to_string())
     }
 
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
+        let path = path.to_owned();
+        move |error| Self::input(format!("cannot use `{}`: {error}", path.display()))
+    }
+
+    /// With `--format json`, prints a fault in the input on stdout, as `{"diagnostics": […]}`.
+    pub(crate) fn in_format(self, format: Format) -> Self {
+        let found = match (self, format) {
+            (Self::Diagnostics(found), Format::Json) => found,
+            (Self::Input(cause), Format::Json) => Diagnostics::new(
+                Sources::default(),
+                vec![Diagnostic::error("unusable-file", cause)],
+            ),
+            (fault, _) => return fault,
+        };
+        let printed = output::json(&serde_json::json!({"diagnostics": found.to_json()}));
+        printed.err().unwrap_or(Self::Reported)
+    }
+
     /// Prints the cause on stderr.
     pub(crate) fn report(self) -> ExitCode {
         match &self {
@@ -48,5 +71,23 @@ impl Fault {
 impl From<Diagnostics> for Fault {
     fn from(found: Diagnostics) -> Self {
         Self::Diagnostics(found)
+    }
+}
+
+impl From<mcp_gen_codegen::Error> for Fault {
+    fn from(error: mcp_gen_codegen::Error) -> Self {
+        match error {
+            mcp_gen_codegen::Error::Design(found) => found.into(),
+            error => Self::input(error),
+        }
+    }
+}
+
+impl From<mcp_gen_migrate::Error> for Fault {
+    fn from(error: mcp_gen_migrate::Error) -> Self {
+        match error {
+            mcp_gen_migrate::Error::Design(found) => found.into(),
+            error => Self::input(error),
+        }
     }
 }

@@ -2,13 +2,14 @@
 
 mod commands;
 mod fault;
+mod manifest;
 mod output;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{call, generate, lint, test};
+use crate::commands::{call, catalog, diff, generate, import, lint, new, schema, stub, test};
 use crate::fault::Outcome;
 
 const EXAMPLES: &str = "\
@@ -39,9 +40,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Args),
     Lint(lint::Args),
     Test(test::Args),
     Call(call::Args),
+    Stub(stub::Args),
+    Catalog(catalog::Args),
+    Schema(schema::Args),
+    Import(import::Args),
+    Diff(diff::Args),
 }
 
 fn main() -> ExitCode {
@@ -58,8 +65,14 @@ fn run(cli: Cli) -> Outcome {
         return generate::run(cli.generate.ok_or_else(missing)?);
     };
     match command {
+        Command::New(args) => new::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Test(args) => test::run(args),
         Command::Call(args) => call::run(args),
+        Command::Stub(args) => stub::run(args),
+        Command::Catalog(args) => catalog::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Diff(args) => diff::run(args),
     }
 }

@@ -31,6 +31,21 @@ pub(crate) fn result(text: impl Display) -> Outcome {
     }
 }
 
+pub(crate) fn json(value: &serde_json::Value) -> Outcome {
+    result(format_args!("{value:#}"))
+}
+
+/// A path as it would be typed in a shell.
+pub(crate) fn shell_word(path: &std::path::Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "_-./:+".contains(c) || c == std::path::MAIN_SEPARATOR;
+    match text.chars().all(is_plain) {
+        true => text.into_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
 /// Prints something that is not a result.
 pub(crate) fn status(text: impl Display) {
     // There is nowhere left to report a failure to write to stderr.
@@ -39,6 +54,10 @@ pub(crate) fn status(text: impl Display) {
 
 pub(crate) fn error(text: impl Display) {
     labelled("error", AnsiColor::BrightRed, text);
+}
+
+pub(crate) fn note(text: impl Display) {
+    labelled("note", AnsiColor::BrightGreen, text);
 }
 
 pub(crate) fn diagnostics(found: &Diagnostics) {

@@ -1,26 +1,99 @@
 //! `mcp-gen lint`.
 
-use std::path::PathBuf;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
-use mcp_gen_dsl::Design;
+use mcp_gen_codegen::{Catalog, Design, Diagnostics, ToolSize, generate};
+use serde_json::json;
 
 use crate::fault::{Fault, Outcome};
 use crate::output::{self, Format};
 
-/// Report a design's errors, and what real hosts would refuse
+/// Report a design's errors, what real hosts would refuse, and the size of each tool
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mcp-gen lint design.yaml
+  mcp-gen lint design.yaml --deny-warnings --format json")]
 pub(crate) struct Args {
     /// The design to check
     design: PathBuf,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Exit 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    match (Design::load(&args.design), args.format) {
-        (Ok(_), _) => Ok(()),
-        (Err(found), Format::Text) => Err(found.into()),
-        (Err(found), Format::Json) => output::result(found.to_json()).and(Err(Fault::Reported)),
+    let (warnings, catalog) =
+        lint(&args.design).map_err(|found| Fault::from(found).in_format(args.format))?;
+    let sizes = catalog.tool_sizes();
+    match args.format {
+        Format::Text => {
+            output::diagnostics(&warnings);
+            output::result(size_table(sizes))?;
+        }
+        Format::Json => {
+            let size = |size: &ToolSize| {
+                json!({
+                    "name": size.name,
+                    "bytes": size.total,
+                    "inputSchemaBytes": size.input_schema,
+                    "outputSchemaBytes": size.output_schema,
+                })
+            };
+            let tools: Vec<_> = sizes.iter().map(size).collect();
+            output::json(&json!({"diagnostics": warnings.to_json(), "tools": tools}))?;
+        }
     }
+    if args.deny_warnings && !warnings.is_empty() {
+        return Err(Fault::input(
+            "the design has warnings, and `--deny-warnings` was given",
+        ));
+    }
+    Ok(())
+}
+
+fn lint(path: &Path) -> Result<(Diagnostics, Catalog), Diagnostics> {
+    let design = Design::load(path)?;
+    let generated = generate(&design)?;
+    let catalog = Catalog::new(&design);
+    let size_of = |name: &str| catalog.tool_sizes().iter().find(|size| size.name == name);
+    let lints = design.lint(|name| size_of(name).map(|size| size.input_schema));
+    let found = lints
+        .iter()
+        .chain(generated.warnings().iter())
+        .cloned()
+        .collect();
+    Ok((design.report(found), catalog))
+}
+
+/// The largest tool comes first, as that is the one to trim.
+fn size_table(sizes: &[ToolSize]) -> String {
+    if sizes.is_empty() {
+        return "The design has no tools.".to_owned();
+    }
+    let mut sizes: Vec<_> = sizes.iter().collect();
+    sizes.sort_by_key(|size| std::cmp::Reverse(size.total));
+    let sum = |part: fn(&ToolSize) -> usize| sizes.iter().map(|size| part(size)).sum::<usize>();
+    let sums = [
+        sum(|size| size.total),
+        sum(|size| size.input_schema),
+        sum(|size| size.output_schema),
+    ];
+    let rows = sizes.iter().map(|size| {
+        (
+            [size.total, size.input_schema, size.output_schema],
+            size.name.as_str(),
+        )
+    });
+    let mut table =
+        "What each tool adds to a model's context:\n\n   bytes    input   output  tool\n"
+            .to_owned();
+    for ([total, input, output], name) in rows.chain([(sums, "(all tools)")]) {
+        let _ = writeln!(table, "{total:>8} {input:>8} {output:>8}  {name}");
+    }
+    table
 }

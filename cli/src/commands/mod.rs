@@ -1,7 +1,13 @@
 //! One module for each command, with its `Args` and its `run`.
 
 pub(crate) mod call;
+pub(crate) mod catalog;
 mod connect;
+pub(crate) mod diff;
 pub(crate) mod generate;
+pub(crate) mod import;
 pub(crate) mod lint;
+pub(crate) mod new;
+pub(crate) mod schema;
+pub(crate) mod stub;
 pub(crate) mod test;

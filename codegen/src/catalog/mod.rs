@@ -3,7 +3,7 @@
 mod entries;
 
 use mcp_gen_dsl::diagnostic::Diagnostic;
-use mcp_gen_dsl::model::{Json, Kind};
+use mcp_gen_dsl::model::{Json, Kind, Type};
 
 pub(crate) use entries::mime_type;
 
@@ -46,6 +46,15 @@ impl Catalog {
     #[doc(hidden)]
     pub fn lists(&self) -> &Json {
         &self.lists
+    }
+
+    /// Each type that an operation of `design` takes or gives, with its schema; a catalog shows only the tools'.
+    #[doc(hidden)]
+    pub fn operation_schemas(design: &Design) -> Vec<(&Type, Json)> {
+        let plan = Plan::new(design);
+        let schemas = Schemas::new(&plan);
+        let types = design.operation_types();
+        types.map(|ty| (ty, schemas.value(ty))).collect()
     }
 
     /// How much each tool adds to a model's context, in the design's order.

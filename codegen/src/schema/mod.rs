@@ -62,6 +62,13 @@ impl<'p, 'd> Schemas<'p, 'd> {
         document.finish(wrapper("result", result))
     }
 
+    /// A value of any kind, with no wrapper.
+    pub(crate) fn value(&self, ty: &'d Type) -> Json {
+        let mut document = self.document(ty, false);
+        let schema = document.schema(ty);
+        document.finish(schema)
+    }
+
     /// The result of a streaming tool that has no `output`.
     pub(crate) fn items(&self, ty: &'d Type) -> Json {
         let mut document = self.document(ty, false);

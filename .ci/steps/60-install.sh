@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Installs mcp-gen outside the checkout, from git and from its packages. Each time, a new crate must work unedited.
+set -euo pipefail
+
+# One target folder for all builds, so that other people's crates compile once.
+export CARGO_TARGET_DIR=$PWD/target/ci/install
+export CARGO_PROFILE_DEV_DEBUG=false
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# The files as they are now, committed or not, in a repository of their own.
+mkdir "$work/source"
+git ls-files -z --cached --others --exclude-standard | tar --null --files-from - --ignore-failed-read -cf - |
+    tar -xf - -C "$work/source"
+cd "$work/source"
+git init --quiet
+git add --all
+git -c user.name=ci -c user.email=ci@example.invalid commit --quiet --message snapshot
+commit=$(git rev-parse HEAD)
+
+# Makes a crate with the binary under $1, whose manifest must have the text $2, and tests and runs it.
+try_new() (
+    cd "$1"
+    bin/mcp-gen new demo
+    cd demo
+    grep --fixed-strings "$2" Cargo.toml
+    cargo test | tee ../tested
+    grep '3 passed' ../tested
+    ../bin/mcp-gen test scenarios.yaml -- "$CARGO_TARGET_DIR/debug/demo"
+    cargo run -- --catalog | grep '"greet"'
+)
+
+# Once its source is gone, the binary under $1 must say what to do.
+try_without_source() {
+    if "$1/bin/mcp-gen" new "$work/orphan" 2>"$work/refusal"; then
+        echo "mcp-gen made a crate that depends on a source that is gone" >&2
+        exit 1
+    fi
+    grep -- --runtime "$work/refusal"
+}
+
+cargo install --debug --locked --git "file://$work/source" --root "$work/from-git" mcp-gen
+try_new "$work/from-git" "git = \"file://$work/source\", rev = \"$commit\""
+
+crates=(mcp-gen-codegen mcp-gen-dsl mcp-gen-migrate mcp-gen-runtime mcp-gen-scenario mcp-gen-templates)
+rm -rf "$CARGO_TARGET_DIR/package"
+cargo package --no-verify --package mcp-gen "${crates[@]/#/--package=}"
+mkdir "$work/packages"
+cd "$work/packages"
+for package in "$CARGO_TARGET_DIR"/package/*.crate; do
+    tar -xzmf "$package"
+done
+patches=()
+for crate in "${crates[@]}"; do
+    patches+=(--config "patch.crates-io.$crate.path='$(echo "$PWD/$crate"-[0-9]*)'")
+done
+cargo install --debug --locked --path mcp-gen-[0-9]* "${patches[@]}" --root "$work/from-packages"
+try_new "$work/from-packages" "path = \"$work/packages/mcp-gen-runtime-"
+
+cd "$work"
+rm -rf source packages
+try_without_source "$work/from-git"
+try_without_source "$work/from-packages"

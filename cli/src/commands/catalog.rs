@@ -1,0 +1,24 @@
+//! `mcp-gen catalog`.
+
+use std::path::PathBuf;
+
+use mcp_gen_codegen::{Catalog, Design};
+
+use crate::fault::Outcome;
+use crate::output;
+
+/// Print the tools, resources and prompts as JSON, as the server lists them
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  mcp-gen catalog design.yaml > catalog.json")]
+pub(crate) struct Args {
+    /// The design to list
+    design: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let catalog = Catalog::new(&Design::load(&args.design)?);
+    output::diagnostics(catalog.warnings());
+    output::result(catalog.to_json())
+}

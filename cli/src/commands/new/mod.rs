@@ -1,0 +1,179 @@
+//! `mcp-gen new`.
+
+mod design_files;
+mod files;
+mod source;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use mcp_gen_codegen::{Design, Interface, generate};
+use mcp_gen_templates::{Layout, Scaffold};
+use serde_json::json;
+
+use self::files::NewFiles;
+use super::schema::Kind;
+use crate::fault::{Fault, Outcome};
+use crate::manifest::{self, Manifest};
+use crate::output;
+
+/// The versions that this binary was built with. Cargo keeps those that the new crate needs, and drops the rest.
+const LOCK_FILE: &str = include_str!(concat!(env!("OUT_DIR"), "/Cargo.lock"));
+
+/// Create a crate that builds and serves at once
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mcp-gen new demo
+  mcp-gen new tickets --design tickets.yaml
+  mcp-gen new demo --runtime ../mcp-gen
+
+No file is ever overwritten.")]
+pub(crate) struct Args {
+    /// The crate's folder, which also names it
+    dir: PathBuf,
+    /// The design to serve; it is copied in, with what it includes and embeds [default: a starter]
+    #[arg(long, value_name = "FILE")]
+    design: Option<PathBuf>,
+    /// Where mcp-gen's crates are; a URL may end in #REV [default: where this binary came from]
+    #[arg(long, value_name = "PATH|GIT_URL")]
+    runtime: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let folder = manifest::absolute(&args.dir).map_err(Fault::io(&args.dir))?;
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let mut scaffold = Scaffold::new(&name, source::find(args.runtime.as_deref())?);
+    let workspace = folder
+        .parent()
+        .and_then(|above| Manifest::enclosing(above, "workspace"));
+    let is_member = workspace
+        .as_ref()
+        .is_some_and(|root| root.has_member(&folder));
+    let mut layout = Layout::default();
+    layout.own_workspace = workspace.is_some() && !is_member;
+
+    let mut files = NewFiles::new(&args.dir);
+    let design = match &args.design {
+        Some(path) => {
+            let design = Design::load(path)?;
+            layout.design = design_files::add(&design, path, &folder, &mut files)?;
+            design
+        }
+        None => {
+            let text = scaffold.use_starter().map_err(Fault::input)?;
+            files.add(
+                &layout.design,
+                design_files::with_schema(text.as_bytes(), 0),
+            );
+            Design::parse(args.dir.join(&layout.design), &text)?
+        }
+    };
+    let (generated, interface) = (generate(&design)?, Interface::new(&design)?);
+    let design_path = args.dir.join(&layout.design);
+    scaffold.set_layout(layout);
+    for (path, text) in scaffold
+        .files(&design, &generated, &interface)
+        .map_err(Fault::input)?
+    {
+        match path.as_str() {
+            "README.md" | ".gitignore" => files.add_unless_present(path, text),
+            _ if path.ends_with(".rs") => files.add(path, rustfmt(&text).unwrap_or(text)),
+            _ => files.add(path, text),
+        }
+    }
+    files.add(Scaffold::DESIGN_SCHEMA, Kind::Design.schema());
+    files.add(Scaffold::SCENARIO_SCHEMA, Kind::Scenario.schema());
+    if !is_member && !LOCK_FILE.is_empty() {
+        files.add_unless_present("Cargo.lock", LOCK_FILE);
+    }
+    // The code comes from the copy, so that it is what regenerating will give.
+    files.create_then(|files| {
+        for file in generate(&Design::load(&design_path)?)?.files() {
+            files.add(
+                Path::new("src/generated").join(file.name()),
+                file.contents(),
+            );
+        }
+        Ok(())
+    })?;
+
+    output::diagnostics(generated.warnings());
+    output::result(next_steps(
+        &args.dir, &folder, &scaffold, &design, &interface,
+    ))
+}
+
+/// The text as the user's own rustfmt lays it out, if there is one: the stubs' signatures vary in length.
+fn rustfmt(text: &str) -> Option<String> {
+    let mut command = Command::new("rustfmt");
+    command.args(["--edition", "2024"]).stdin(Stdio::piped());
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
+    let written = child
+        .stdin
+        .take()
+        .map(|mut stdin| stdin.write_all(text.as_bytes()));
+    let output = child.wait_with_output().ok()?;
+    let succeeded = written.is_some_and(|written| written.is_ok()) && output.status.success();
+    String::from_utf8(output.stdout)
+        .ok()
+        .filter(|text| succeeded && !text.is_empty())
+}
+
+fn next_steps(
+    dir: &Path,
+    folder: &Path,
+    scaffold: &Scaffold,
+    design: &Design,
+    interface: &Interface,
+) -> String {
+    let mut lines = vec![format!("Created the crate `{}`.", scaffold.package())];
+    for module in Scaffold::modules_to_supply(design) {
+        let file = module.trim_start_matches("r#");
+        let path = dir.join("src").join(file);
+        if !(path.is_dir() || path.with_extension("rs").is_file()) {
+            lines.push(format!(
+                "The design uses `crate::{module}`: put that code in src/{file}.rs."
+            ));
+        }
+    }
+    if !interface.services().is_empty() {
+        lines.push(
+            "src/main.rs builds each service with `Default`; change that where it needs more."
+                .to_owned(),
+        );
+    }
+    lines.push(format!("\nRun it:\n\n  cd {}", output::shell_word(dir)));
+    lines.push("  cargo test                            # runs scenarios.yaml".to_owned());
+    lines.push("  cargo run                             # serves on stdio".to_owned());
+    if design.http.is_some() {
+        lines.push("  cargo run -- --http 127.0.0.1:8080    # serves HTTP".to_owned());
+    }
+    let manifest = folder.join("Cargo.toml");
+    let arguments = json!([
+        "run",
+        "--quiet",
+        "--manifest-path",
+        manifest.to_string_lossy()
+    ]);
+    lines.push(format!(
+        r#"
+Once it is built, add it to a host's settings:
+
+  {{
+    "mcpServers": {{
+      "{}": {{
+        "command": "cargo",
+        "args": {arguments}
+      }}
+    }}
+  }}"#,
+        scaffold.package(),
+    ));
+    lines.join("\n")
+}

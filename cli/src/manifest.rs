@@ -1,0 +1,119 @@
+//! What the `Cargo.toml` files around a folder say.
+
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+const RUNTIME: &str = "mcp-gen-runtime";
+
+pub(crate) struct Manifest {
+    pub(crate) folder: PathBuf,
+    table: Value,
+}
+
+impl Manifest {
+    /// The manifest in `folder`, if there is one that can be read.
+    pub(crate) fn read(folder: &Path) -> Option<Self> {
+        let text = std::fs::read_to_string(folder.join("Cargo.toml")).ok()?;
+        Some(Self {
+            folder: folder.to_owned(),
+            table: Value::Table(text.parse::<Table>().ok()?),
+        })
+    }
+
+    /// The nearest manifest in or above the absolute path `folder` that has the table `section`.
+    pub(crate) fn enclosing(folder: &Path, section: &str) -> Option<Self> {
+        let mut all = folder.ancestors().filter_map(Self::read);
+        all.find(|manifest| manifest.table.get(section).is_some())
+    }
+
+    /// A key of `[package]` whose value is text.
+    pub(crate) fn package(&self, key: &str) -> Option<&str> {
+        self.table.get("package")?.get(key)?.as_str()
+    }
+
+    /// Whether `members` of this workspace takes in the absolute path `folder`.
+    pub(crate) fn has_member(&self, folder: &Path) -> bool {
+        let list = |key| texts(self.table.get("workspace").and_then(|table| table.get(key)));
+        let Ok(folder) = folder.strip_prefix(&self.folder) else {
+            return false;
+        };
+        let options = glob::MatchOptions {
+            require_literal_separator: true,
+            ..glob::MatchOptions::new()
+        };
+        let matches = |member: &str| {
+            let pattern = glob::Pattern::new(member.trim_start_matches("./").trim_end_matches('/'));
+            pattern.is_ok_and(|pattern| pattern.matches_path_with(folder, options))
+        };
+        list("members").any(matches) && !list("exclude").any(|path| folder.starts_with(path))
+    }
+
+    /// The features of the runtime that this package can switch on; none if it does not depend on it.
+    pub(crate) fn runtime_features(&self) -> Option<Vec<String>> {
+        let targets = self.table.get("target").and_then(Value::as_table);
+        let scopes = [&self.table]
+            .into_iter()
+            .chain(targets.into_iter().flat_map(Table::values));
+        let mut tables =
+            scopes.flat_map(|scope| ["dependencies", "dev-dependencies"].map(|key| scope.get(key)));
+        let own = tables.find_map(|table| table?.get(RUNTIME))?;
+        let workspace = own
+            .get("workspace")
+            .and_then(|_| Self::enclosing(&self.folder, "workspace"));
+        let inherited = (workspace.as_ref()).and_then(|root| {
+            root.table
+                .get("workspace")?
+                .get("dependencies")?
+                .get(RUNTIME)
+        });
+
+        let wants_defaults = |entry: &Value| entry.get("default-features").and_then(Value::as_bool);
+        let has_defaults = match inherited {
+            Some(inherited) => {
+                wants_defaults(inherited) != Some(false) || wants_defaults(own) == Some(true)
+            }
+            None => wants_defaults(own) != Some(false),
+        };
+        let mut features: Vec<&str> = texts(own.get("features")).collect();
+        features.extend(texts(inherited.and_then(|entry| entry.get("features"))));
+        let own_features = self.table.get("features").and_then(Value::as_table);
+        let forwarded = own_features
+            .into_iter()
+            .flat_map(Table::values)
+            .flat_map(|list| texts(Some(list)));
+        features.extend(
+            forwarded.filter_map(|text| Some(text.strip_prefix(RUNTIME)?.split_once('/')?.1)),
+        );
+        if has_defaults || features.contains(&"default") {
+            features.extend(["http", "pattern", "run"]);
+        }
+        if features.contains(&"lookaround") {
+            features.push("pattern");
+        }
+        Some(features.into_iter().map(str::to_owned).collect())
+    }
+}
+
+fn texts(list: Option<&Value>) -> impl Iterator<Item = &str> {
+    let items = list.and_then(Value::as_array).into_iter().flatten();
+    items.filter_map(Value::as_str)
+}
+
+/// `path` from the root, with `..` and links resolved as far as it exists.
+pub(crate) fn absolute(path: &Path) -> std::io::Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(Path::new(".").join(path))?.components() {
+        match part {
+            std::path::Component::ParentDir => drop(resolved.pop()),
+            part => resolved.push(part),
+        }
+        // On Windows the canonical form has a prefix that Cargo and shells stumble over.
+        if cfg!(unix)
+            && let Ok(real) = resolved.canonicalize()
+        {
+            resolved = real;
+        }
+    }
+    Ok(resolved)
+}

@@ -1,0 +1,259 @@
+//! Compares the keywords at one place in two schemas.
+
+use std::cmp::Ordering;
+
+use mcp_gen_dsl::model::Json;
+
+use super::schemas::{Effect, Flow};
+use crate::json::Inspect;
+use crate::schema::{Bound, Branch, Class, Schema, alike};
+
+type Found = Vec<(Effect, String)>;
+
+const UNDECIDED: &str = "whether the same values pass cannot be decided, so it counts as breaking";
+
+/// Changes to the keywords that restrict no value.
+pub(super) fn annotations(old: &Schema<'_>, new: &Schema<'_>, flow: Flow) -> Found {
+    let mut found = Found::new();
+    for keyword in [
+        "description",
+        "title",
+        "examples",
+        "deprecated",
+        "default",
+        "x-mcp-header",
+    ] {
+        let is_said = |value: &&Json| keyword != "deprecated" || **value == Json::Bool(true);
+        let sent = flow == Flow::FromClient;
+        let [old, new] = [old, new].map(|schema| schema.annotation(keyword).filter(is_said));
+        found.push(match (keyword, old, new) {
+            (_, None, None) => continue,
+            (_, Some(old), Some(new)) if old.same(new) => continue,
+            ("default", Some(old), Some(new)) if sent => (
+                Effect::Breaks,
+                format!(
+                    "the default changed from {old} to {new}, which alters calls that leave it out"
+                ),
+            ),
+            ("x-mcp-header", _, Some(new)) if sent => (
+                Effect::Breaks,
+                format!("clients must now repeat it in the header {new}"),
+            ),
+            (_, None, Some(_)) => (Effect::Harmless, format!("`{keyword}` was added")),
+            (_, Some(_), None) => (Effect::Harmless, format!("`{keyword}` was removed")),
+            _ => (Effect::Harmless, format!("`{keyword}` changed")),
+        });
+    }
+    found
+}
+
+/// Changes to the rules on the value itself, for two branches of one class.
+pub(super) fn restrictions(old: &Branch<'_>, new: &Branch<'_>) -> Found {
+    let mut found = Found::new();
+    values(old, new, &mut found);
+    let mut limit = |inclusive, exclusive, lower| {
+        let [old, new] = [old, new].map(|branch| {
+            let says_nothing = |bound: &Bound| {
+                lower && branch.class != Class::Number && bound.value.as_i128() == Some(0)
+            };
+            (branch.bound(inclusive, exclusive, lower)).filter(|bound| !says_nothing(bound))
+        });
+        found.extend(bound_change(inclusive, lower, old, new));
+    };
+    match old.class {
+        Class::String => {
+            limit("minLength", "minLength>", true);
+            limit("maxLength", "maxLength<", false);
+            for keyword in ["pattern", "format", "contentEncoding"] {
+                found.extend(set_change(keyword, old, new, Json::same));
+            }
+        }
+        Class::Number => {
+            limit("minimum", "exclusiveMinimum", true);
+            limit("maximum", "exclusiveMaximum", false);
+            found.extend(set_change("multipleOf", old, new, is_multiple));
+        }
+        Class::Array => {
+            limit("minItems", "minItems>", true);
+            limit("maxItems", "maxItems<", false);
+            found.extend(set_change("uniqueItems", old, new, Json::same));
+        }
+        Class::Object => {
+            limit("minProperties", "minProperties>", true);
+            limit("maxProperties", "maxProperties<", false);
+        }
+        Class::Boolean | Class::Null => {}
+    }
+    rules(old, new, &mut found);
+    found
+}
+
+/// How a message names the kinds of value that some branches allow.
+pub(super) fn type_name(branches: &[Branch<'_>]) -> String {
+    let name = |class: Class| {
+        let mut of_class = branches
+            .iter()
+            .filter(|branch| branch.class == class)
+            .peekable();
+        of_class.peek()?;
+        let whole = of_class.all(|branch| branch.integer);
+        Some(if whole { "integer" } else { class.name() })
+    };
+    let names: Vec<_> = Class::ALL.into_iter().filter_map(name).collect();
+    match names.len() {
+        0 => "nothing".to_owned(),
+        6 => "any".to_owned(),
+        _ => names.join(" or "),
+    }
+}
+
+fn values(old: &Branch<'_>, new: &Branch<'_>, found: &mut Found) {
+    let list = |values: &mut dyn Iterator<Item = &Json>| {
+        values.map(Json::to_string).collect::<Vec<_>>().join(", ")
+    };
+    let missing = |some: &[Json], others: &[Json]| {
+        list(
+            &mut some
+                .iter()
+                .filter(|value| !others.iter().any(|other| other.same(value))),
+        )
+    };
+    match (&old.values, &new.values) {
+        (Some(old), Some(new)) => {
+            let (lost, gained) = (missing(old, new), missing(new, old));
+            if !lost.is_empty() {
+                found.push((Effect::Narrows, format!("no longer allows {lost}")));
+            }
+            if !gained.is_empty() {
+                found.push((Effect::Widens, format!("now also allows {gained}")));
+            }
+            return;
+        }
+        (None, Some(new)) => {
+            found.push((
+                Effect::Narrows,
+                format!("now allows only {}", list(&mut new.iter())),
+            ));
+        }
+        (Some(_), None) => {
+            found.push((
+                Effect::Widens,
+                "is no longer limited to a list of values".to_owned(),
+            ));
+        }
+        (None, None) => {}
+    }
+    match (old.integer, new.integer) {
+        (false, true) => found.push((
+            Effect::Narrows,
+            "the type changed from number to integer".to_owned(),
+        )),
+        (true, false) => found.push((
+            Effect::Widens,
+            "the type changed from integer to number".to_owned(),
+        )),
+        _ => {}
+    }
+}
+
+fn bound_change(
+    keyword: &str,
+    lower: bool,
+    old: Option<Bound>,
+    new: Option<Bound>,
+) -> Option<(Effect, String)> {
+    let show = |bound: &Bound| match bound.exclusive {
+        true => format!("{} (exclusive)", bound.value),
+        false => bound.value.to_string(),
+    };
+    Some(match (old, new) {
+        (None, None) => return None,
+        (None, Some(new)) => (
+            Effect::Narrows,
+            format!("`{keyword}` {} was added", show(&new)),
+        ),
+        (Some(old), None) => (
+            Effect::Widens,
+            format!("`{keyword}` {} was removed", show(&old)),
+        ),
+        (Some(old), Some(new)) => {
+            let effect = match new.tightness(&old, lower) {
+                Ordering::Equal => return None,
+                Ordering::Greater => Effect::Narrows,
+                Ordering::Less => Effect::Widens,
+            };
+            (
+                effect,
+                format!("`{keyword}` changed from {} to {}", show(&old), show(&new)),
+            )
+        }
+    })
+}
+
+/// For a keyword whose values must all hold. `implies` says whether meeting one value is enough to meet another.
+fn set_change(
+    keyword: &str,
+    old: &Branch<'_>,
+    new: &Branch<'_>,
+    implies: fn(&Json, &Json) -> bool,
+) -> Option<(Effect, String)> {
+    let [old, new] = [old, new].map(|branch| {
+        let mut values = branch.all(keyword);
+        values.retain(|value| **value != Json::Bool(false));
+        values
+    });
+    let covers =
+        |some: &[&Json], all: &[&Json]| all.iter().all(|b| some.iter().any(|a| implies(a, b)));
+    let show = |values: &[&Json]| {
+        values
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(" and ")
+    };
+    let message = match (old.is_empty(), new.is_empty()) {
+        (true, _) => format!("`{keyword}` {} was added", show(&new)),
+        (_, true) => format!("`{keyword}` {} was removed", show(&old)),
+        _ => format!("`{keyword}` changed from {} to {}", show(&old), show(&new)),
+    };
+    match (covers(&old, &new), covers(&new, &old)) {
+        (true, true) => None,
+        (true, false) => Some((Effect::Widens, message)),
+        (false, true) => Some((Effect::Narrows, message)),
+        (false, false) => Some((Effect::Breaks, format!("{message}; {UNDECIDED}"))),
+    }
+}
+
+fn is_multiple(multiple: &Json, of: &Json) -> bool {
+    let whole = |json: &Json| match json {
+        Json::Number(number) => number.as_i128(),
+        _ => None,
+    };
+    let remainder = whole(multiple)
+        .zip(whole(of))
+        .and_then(|(a, b)| a.checked_rem(b));
+    remainder == Some(0) || multiple == of
+}
+
+fn rules(old: &Branch<'_>, new: &Branch<'_>, found: &mut Found) {
+    let only_in = |one: &Branch<'_>, other: &Branch<'_>| -> Vec<&'static str> {
+        let unmatched = one.rules.iter().filter(|rule| {
+            let mut candidates = other
+                .rules
+                .iter()
+                .filter(|twin| twin.keyword == rule.keyword);
+            !candidates.any(|twin| alike((one.root(), &rule.text), (other.root(), &twin.text)))
+        });
+        unmatched.map(|rule| rule.keyword).collect()
+    };
+    let (gone, came) = (only_in(old, new), only_in(new, old));
+    for keyword in &came {
+        found.push(match gone.contains(keyword) {
+            true => (Effect::Breaks, format!("`{keyword}` changed; {UNDECIDED}")),
+            false => (Effect::Narrows, format!("`{keyword}` was added")),
+        });
+    }
+    for keyword in gone.iter().filter(|keyword| !came.contains(keyword)) {
+        found.push((Effect::Widens, format!("`{keyword}` was removed")));
+    }
+}

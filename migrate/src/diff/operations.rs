@@ -1,0 +1,276 @@
+//! Compares tools, resources and prompts.
+
+use mcp_gen_dsl::model::Json;
+
+use super::schemas::Flow;
+use super::{Diff, Subject, settings};
+use crate::Listing;
+use crate::json::{Inspect, object};
+
+/// An entry of a catalog, with what its design adds.
+#[derive(Clone, Copy)]
+struct Operation<'a> {
+    name: &'a str,
+    listed: &'a Json,
+    unlisted: Option<&'a Json>,
+}
+
+type Comparer = fn(Operation<'_>, Operation<'_>, &mut Subject<'_>);
+
+pub(super) fn compare(old: &Listing, new: &Listing, diff: &mut Diff) {
+    let sections: [(&str, &str, &[&str], Comparer); 3] = [
+        ("tool", "tools", &["tools"], tool),
+        (
+            "resource",
+            "resources",
+            &["resourceTemplates", "resources"],
+            resource,
+        ),
+        ("prompt", "prompts", &["prompts"], prompt),
+    ];
+    for (kind, section, lists, comparer) in sections {
+        let [old, new] = [old, new].map(|listing| operations(listing, section, lists));
+        let (old, new) = match (old, new) {
+            (Some(old), Some(new)) => (old, new),
+            (Some(only), None) | (None, Some(only)) if !only.is_empty() => {
+                diff.skipped
+                    .push(format!("{section}, which only one side lists"));
+                continue;
+            }
+            _ => continue,
+        };
+        let (pairs, added) = pair(old, new);
+        for (old, new) in pairs {
+            let subject = &mut diff.about(kind, old.name);
+            let Some(new) = new else {
+                subject.add(true, "", "removed");
+                continue;
+            };
+            if old.name != new.name {
+                subject.add(true, "", format!("renamed to `{}`", new.name));
+            }
+            comparer(old, new, subject);
+            presentation(old.listed, new.listed, subject);
+            if let (Some(old), Some(new)) = (old.unlisted, new.unlisted) {
+                settings::access(old, new, subject);
+            }
+        }
+        for new in added {
+            diff.about(kind, new.name).add(false, "", "added");
+        }
+    }
+}
+
+/// None if the listing says nothing of this section, as a `tools/list` result says nothing of prompts.
+fn operations<'a>(
+    listing: &'a Listing,
+    section: &str,
+    lists: &[&str],
+) -> Option<Vec<Operation<'a>>> {
+    lists.iter().find_map(|list| listing.catalog.get(list))?;
+    let mut operations: Vec<Operation<'a>> = Vec::new();
+    for listed in lists.iter().flat_map(|list| listing.catalog.items_at(list)) {
+        let name = listed.text_at("name").or(uri(listed)).unwrap_or_default();
+        let is_its_template = |other: &Operation<'_>| {
+            let bare = other
+                .listed
+                .text_at("uriTemplate")
+                .and_then(|template| template.split_once("{?"));
+            other.name == name && bare.is_some_and(|(bare, _)| Some(bare) == uri(listed))
+        };
+        if !operations.iter().any(is_its_template) {
+            let unlisted = listing
+                .unlisted
+                .as_ref()
+                .and_then(|all| all.get(section)?.get(name));
+            operations.push(Operation {
+                name,
+                listed,
+                unlisted,
+            });
+        }
+    }
+    Some(operations)
+}
+
+fn uri(entry: &Json) -> Option<&str> {
+    entry.text_at("uriTemplate").or(entry.text_at("uri"))
+}
+
+/// Each old operation with its successor, and the new ones that succeed none.
+fn pair<'a>(
+    old: Vec<Operation<'a>>,
+    mut new: Vec<Operation<'a>>,
+) -> (
+    Vec<(Operation<'a>, Option<Operation<'a>>)>,
+    Vec<Operation<'a>>,
+) {
+    let likenesses: [fn(Operation<'_>, Operation<'_>) -> bool; 4] = [
+        |a, b| a.name == b.name && uri(a.listed) == uri(b.listed),
+        |a, b| a.name == b.name,
+        |a, b| uri(a.listed).is_some() && uri(a.listed) == uri(b.listed),
+        |a, b| {
+            let is_kept = |(key, value): &(String, Json)| {
+                key == "name" || b.listed.get(key).is_some_and(|new| new.same(value))
+            };
+            a.listed.get("description").is_some() && a.listed.members().iter().all(is_kept)
+        },
+    ];
+    let mut pairs: Vec<_> = old.into_iter().map(|old| (old, None)).collect();
+    for alike in likenesses {
+        for (old, successor) in pairs
+            .iter_mut()
+            .filter(|(_, successor)| successor.is_none())
+        {
+            *successor = new
+                .iter()
+                .position(|new| alike(*old, *new))
+                .map(|place| new.remove(place));
+        }
+    }
+    (pairs, new)
+}
+
+fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
+    for (path, key, flow) in [
+        ("input", "inputSchema", Flow::FromClient),
+        ("output", "outputSchema", Flow::ToClient),
+    ] {
+        subject.schemas(path, flow, old.listed.get(key), new.listed.get(key));
+    }
+    if let (Some(old), Some(new)) = (old.unlisted, new.unlisted) {
+        subject.schemas(
+            "stream",
+            Flow::ToClient,
+            old.get("stream"),
+            new.get("stream"),
+        );
+    }
+    let hint = |tool: Operation<'_>, key| tool.listed.get("annotations")?.flag_at(key);
+    let read_only = [old, new].map(|tool| hint(tool, "readOnlyHint") == Some(true));
+    // Each hint, its value when absent, the value that hosts rely on, and what losing and gaining that means.
+    let hints = [
+        (
+            "readOnlyHint",
+            false,
+            true,
+            "no longer read-only",
+            "now read-only",
+        ),
+        (
+            "destructiveHint",
+            true,
+            false,
+            "may now be destructive",
+            "no longer destructive",
+        ),
+        (
+            "idempotentHint",
+            false,
+            true,
+            "no longer idempotent, so a retry is not safe",
+            "now idempotent",
+        ),
+    ];
+    for (key, absent, safe, lost, gained) in hints {
+        // The other two hints mean nothing on a read-only tool.
+        if key != "readOnlyHint" && read_only.contains(&true) {
+            continue;
+        }
+        match [old, new].map(|tool| hint(tool, key).unwrap_or(absent) == safe) {
+            [true, false] => subject.add(true, "", lost),
+            [false, true] => subject.add(false, "", gained),
+            _ => {}
+        }
+    }
+    let [was_open, is_open] = [old, new].map(|tool| hint(tool, "openWorldHint").unwrap_or(true));
+    if was_open != is_open {
+        subject.add(false, "", format!("`openWorld` is now {is_open}"));
+    }
+}
+
+fn resource(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
+    subject.value(true, "the URI", uri(old.listed), uri(new.listed));
+    subject.value(
+        true,
+        "the MIME type",
+        old.listed.text_at("mimeType"),
+        new.listed.text_at("mimeType"),
+    );
+    let (Some(old), Some(new)) = (old.unlisted, new.unlisted) else {
+        return;
+    };
+    subject.schemas(
+        "params",
+        Flow::FromClient,
+        old.get("params"),
+        new.get("params"),
+    );
+    subject.schemas(
+        "output",
+        Flow::ToClient,
+        old.get("output"),
+        new.get("output"),
+    );
+    match [old, new].map(|facts| facts.flag_at("subscribable") == Some(true)) {
+        [true, false] => subject.add(true, "", "can no longer be subscribed to"),
+        [false, true] => subject.add(false, "", "can now be subscribed to"),
+        _ => {}
+    }
+}
+
+fn prompt(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
+    let listed = [old, new].map(|prompt| arguments_schema(prompt.listed));
+    let [old, new] = match (old.unlisted, new.unlisted) {
+        (Some(old), Some(new)) => [old.get("arguments"), new.get("arguments")],
+        _ => listed.each_ref().map(Some),
+    };
+    subject.schemas("arguments", Flow::FromClient, old, new);
+}
+
+/// A prompt's list of arguments, as the schema that it amounts to.
+fn arguments_schema(prompt: &Json) -> Json {
+    let arguments = || prompt.items_at("arguments").iter();
+    let properties = arguments().filter_map(|argument| {
+        let description = argument
+            .get("description")
+            .filter(|text| **text != Json::Null);
+        Some((
+            argument.text_at("name")?,
+            object(description.map(|text| ("description", text.clone()))),
+        ))
+    });
+    let required = arguments().filter(|argument| argument.flag_at("required") == Some(true));
+    object([
+        ("type", "object".into()),
+        ("properties", object(properties)),
+        (
+            "required",
+            Json::Array(
+                required
+                    .filter_map(|argument| argument.get("name").cloned())
+                    .collect(),
+            ),
+        ),
+        ("additionalProperties", false.into()),
+    ])
+}
+
+fn presentation(old: &Json, new: &Json, subject: &mut Subject<'_>) {
+    for key in ["description", "title", "icons", "_meta"] {
+        let values = [old, new].map(|entry| {
+            let value = entry
+                .get(key)
+                .or_else(|| entry.get("annotations")?.get(key));
+            value.filter(|value| **value != Json::Null)
+        });
+        match values {
+            [Some(old), Some(new)] if !old.same(new) => {
+                subject.add(false, "", format!("`{key}` changed"))
+            }
+            [Some(_), None] => subject.add(false, "", format!("`{key}` was removed")),
+            [None, Some(_)] => subject.add(false, "", format!("`{key}` was added")),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Doc comments, derives, and serde's attributes.
+
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Lit, Meta, Token};
+
+/// The doc comment up to its first heading or example, which are for callers in Rust; paragraphs are unwrapped.
+pub(super) fn docs(attributes: &[Attribute]) -> Option<String> {
+    let comments = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("doc"));
+    let comments: Vec<String> = comments
+        .filter_map(|attribute| text_of(&attribute.meta))
+        .collect();
+    let lines = comments
+        .iter()
+        .flat_map(|comment| comment.split('\n'))
+        .map(str::trim);
+    let mut text = String::new();
+    for line in lines.take_while(|line| !line.starts_with("# ") && !line.starts_with("```")) {
+        let starts_a_line = line.is_empty() || line.starts_with("- ") || line.starts_with("* ");
+        text += match text.chars().last() {
+            None => "",
+            Some('\n') if line.is_empty() => "",
+            Some('\n') => "\n",
+            _ if starts_a_line => "\n",
+            _ => " ",
+        };
+        text += line;
+    }
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+pub(super) fn is_for_tests(attributes: &[Attribute]) -> bool {
+    arguments(attributes, "cfg")
+        .iter()
+        .any(|condition| condition.path().is_ident("test"))
+}
+
+pub(super) fn derives(attributes: &[Attribute], name: &str) -> bool {
+    let is_it = |derive: &Meta| {
+        derive
+            .path()
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == name)
+    };
+    arguments(attributes, "derive").iter().any(is_it)
+}
+
+/// The message of thiserror's `#[error("…")]`.
+pub(super) fn error_message(attributes: &[Attribute]) -> Option<String> {
+    let attribute = attributes
+        .iter()
+        .find(|attribute| attribute.path().is_ident("error"))?;
+    attribute
+        .parse_args::<syn::LitStr>()
+        .ok()
+        .map(|message| message.value())
+}
+
+/// What stands in the brackets of each `#[name(…)]`, inside `cfg_attr` too.
+fn arguments(attributes: &[Attribute], name: &str) -> Vec<Meta> {
+    let all = attributes
+        .iter()
+        .flat_map(|attribute| match attribute.path().is_ident("cfg_attr") {
+            true => nested(&attribute.meta).into_iter().skip(1).collect(),
+            false => vec![attribute.meta.clone()],
+        });
+    all.filter(|meta| meta.path().is_ident(name))
+        .flat_map(|meta| nested(&meta))
+        .collect()
+}
+
+fn nested(meta: &Meta) -> Vec<Meta> {
+    let list = meta
+        .require_list()
+        .and_then(|list| list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
+    list.map(|list| list.into_iter().collect())
+        .unwrap_or_default()
+}
+
+fn text_of(meta: &Meta) -> Option<String> {
+    match &meta.require_name_value().ok()?.value {
+        Expr::Lit(syn::ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// The `#[serde(…)]` attributes of one item, variant or field.
+pub(super) struct Serde(Vec<Meta>);
+
+impl Serde {
+    pub(super) fn of(attributes: &[Attribute]) -> Self {
+        let custom = attributes
+            .iter()
+            .filter(|attribute| attribute.path().is_ident("serde_as"));
+        let custom = custom.map(|attribute| attribute.meta.clone());
+        Self(
+            arguments(attributes, "serde")
+                .into_iter()
+                .chain(custom)
+                .collect(),
+        )
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.0.iter().any(|meta| meta.path().is_ident(key))
+    }
+
+    pub(super) fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.has(key))
+    }
+
+    /// The text of `key = "…"`, or of `key(serialize = "…", deserialize = "…")` where the two agree.
+    pub(super) fn text(&self, key: &str) -> Result<Option<String>, String> {
+        let Some(meta) = self.0.iter().find(|meta| meta.path().is_ident(key)) else {
+            return Ok(None);
+        };
+        match (text_of(meta), nested(meta).as_slice()) {
+            (Some(text), _) => Ok(Some(text)),
+            (None, [one, other]) if text_of(one) == text_of(other) => Ok(text_of(one)),
+            _ => Err(format!("its `{key}` differs between reading and writing")),
+        }
+    }
+}
+
+/// A name under a `rename_all` rule. Like serde, it splits a variant at each capital and a field at each `_`.
+pub(super) fn renamed(name: &str, rule: Option<&str>, is_variant: bool) -> String {
+    let mut snake = String::new();
+    for (index, letter) in name.char_indices() {
+        snake.extend((is_variant && index > 0 && letter.is_uppercase()).then_some('_'));
+        snake.push(if is_variant {
+            letter.to_ascii_lowercase()
+        } else {
+            letter
+        });
+    }
+    let with_first = |word: &str, change: fn(&char) -> char| {
+        let mut letters = word.chars();
+        letters
+            .next()
+            .iter()
+            .map(change)
+            .chain(letters)
+            .collect::<String>()
+    };
+    let pascal = match is_variant {
+        true => name.to_owned(),
+        false => name
+            .split('_')
+            .map(|word| with_first(word, char::to_ascii_uppercase))
+            .collect(),
+    };
+    match rule {
+        Some("lowercase") if is_variant => name.to_ascii_lowercase(),
+        Some("UPPERCASE") => name.to_ascii_uppercase(),
+        Some("PascalCase") => pascal,
+        Some("camelCase") => with_first(&pascal, char::to_ascii_lowercase),
+        Some("snake_case") => snake,
+        Some("SCREAMING_SNAKE_CASE") => snake.to_ascii_uppercase(),
+        Some("kebab-case") => snake.replace('_', "-"),
+        Some("SCREAMING-KEBAB-CASE") => snake.replace('_', "-").to_ascii_uppercase(),
+        _ => name.to_owned(),
+    }
+}

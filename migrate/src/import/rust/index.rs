@@ -1,0 +1,377 @@
+//! What the given files define and import, by module.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use syn::ext::IdentExt;
+
+use super::attributes;
+use super::resolve::Scope;
+use super::ty::Ty;
+use crate::Error;
+
+/// How many `use`s a path is followed through.
+const LONGEST_CHAIN: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Index {
+    /// Structs, enums, aliases and traits, by their paths from `crate`.
+    items: BTreeMap<String, Item>,
+    imports: Vec<Import>,
+    impls: Vec<(String, syn::ItemImpl)>,
+}
+
+pub(super) struct Item {
+    pub(super) module: String,
+    pub(super) syntax: syn::Item,
+}
+
+struct Import {
+    module: String,
+    /// `*` for a glob.
+    name: String,
+    target: Vec<String>,
+    is_public: bool,
+}
+
+pub(super) struct Method<'i> {
+    pub(super) module: &'i str,
+    pub(super) owner: &'i str,
+    pub(super) signature: &'i syn::Signature,
+    pub(super) docs: Option<String>,
+    /// The trait that must be in scope to call it.
+    pub(super) of_trait: Option<String>,
+}
+
+impl Index {
+    pub(super) fn add_file(&mut self, path: &Path) -> Result<(), Error> {
+        let file = syn::parse_file(&crate::listing::read_text(path)?).map_err(|error| {
+            let at = error.span().start();
+            Error::Input(format!(
+                "{}:{}:{}: this is not Rust: {error}",
+                path.display(),
+                at.line,
+                at.column + 1
+            ))
+        })?;
+        self.add_items(&module_of(path), file.items);
+        Ok(())
+    }
+
+    fn add_items(&mut self, module: &str, items: Vec<syn::Item>) {
+        for syntax in items {
+            let name = match syntax {
+                syn::Item::Struct(ref item) => item.ident.to_string(),
+                syn::Item::Enum(ref item) => item.ident.to_string(),
+                syn::Item::Type(ref item) => item.ident.to_string(),
+                syn::Item::Trait(ref item) => item.ident.to_string(),
+                syn::Item::Impl(item) if !attributes::is_for_tests(&item.attrs) => {
+                    self.impls.push((module.to_owned(), item));
+                    continue;
+                }
+                syn::Item::Use(item) => {
+                    self.add_use(module, Vec::new(), &item.tree, is_visible(&item.vis));
+                    continue;
+                }
+                syn::Item::Mod(item) if !attributes::is_for_tests(&item.attrs) => {
+                    let items = item.content.map(|(_, items)| items).unwrap_or_default();
+                    let name = item.ident.to_string();
+                    self.add_items(&format!("{module}::{name}"), items);
+                    self.add_import(
+                        module,
+                        name.clone(),
+                        module
+                            .split("::")
+                            .map(str::to_owned)
+                            .chain([name])
+                            .collect(),
+                        false,
+                    );
+                    continue;
+                }
+                _ => continue,
+            };
+            let item = Item {
+                module: module.to_owned(),
+                syntax,
+            };
+            self.items.insert(format!("{module}::{name}"), item);
+        }
+    }
+
+    fn add_use(
+        &mut self,
+        module: &str,
+        mut path: Vec<String>,
+        tree: &syn::UseTree,
+        is_public: bool,
+    ) {
+        let (last, rename) = match tree {
+            syn::UseTree::Path(step) => {
+                path.push(step.ident.to_string());
+                return self.add_use(module, path, &step.tree, is_public);
+            }
+            syn::UseTree::Group(group) => {
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.add_use(module, path.clone(), tree, is_public));
+            }
+            syn::UseTree::Glob(_) => {
+                return self.add_import(module, "*".to_owned(), path, is_public);
+            }
+            syn::UseTree::Name(name) => (&name.ident, None),
+            syn::UseTree::Rename(rename) => (&rename.ident, Some(rename.rename.to_string())),
+        };
+        path.extend((last != "self").then(|| last.to_string()));
+        let name = rename.or_else(|| path.last().cloned()).unwrap_or_default();
+        self.add_import(module, name, path, is_public);
+    }
+
+    fn add_import(&mut self, module: &str, name: String, target: Vec<String>, is_public: bool) {
+        let module = module.to_owned();
+        self.imports.push(Import {
+            module,
+            name,
+            target,
+            is_public,
+        });
+    }
+
+    pub(super) fn items(&self) -> impl Iterator<Item = (&str, &Item)> {
+        self.items.iter().map(|(path, item)| (path.as_str(), item))
+    }
+
+    pub(super) fn item(&self, path: &str) -> Option<&Item> {
+        self.items.get(path)
+    }
+
+    /// A path that is written in `module`, as it reads from anywhere in the crate.
+    pub(super) fn absolute(&self, module: &str, path: &[String]) -> String {
+        self.follow(module, path, LONGEST_CHAIN)
+    }
+
+    fn follow(&self, module: &str, path: &[String], steps: usize) -> String {
+        let (Some((first, rest)), Some(steps)) = (path.split_first(), steps.checked_sub(1)) else {
+            return if path.is_empty() {
+                module.to_owned()
+            } else {
+                path.join("::")
+            };
+        };
+        let here = format!("{module}::{}", path.join("::"));
+        let imports = || self.imports.iter().filter(|import| import.module == module);
+        let through = |import: &Import, rest: &[String]| {
+            self.follow(module, &[&import.target, rest].concat(), steps)
+        };
+        let is_module = |path: &str| {
+            self.items
+                .values()
+                .any(|item| item.module == path || item.module.starts_with(&format!("{path}::")))
+        };
+        match first.as_str() {
+            "crate" => self.follow("crate", rest, steps + 1),
+            "self" => self.follow(module, rest, steps + 1),
+            "super" => self.follow(
+                module.rsplit_once("::").map_or("crate", |(above, _)| above),
+                rest,
+                steps + 1,
+            ),
+            _ if self.items.contains_key(&here) => here,
+            _ if is_module(&format!("{module}::{first}")) => {
+                self.follow(&format!("{module}::{first}"), rest, steps + 1)
+            }
+            _ => match imports()
+                .find(|import| import.name == *first && import.target.first() != Some(first))
+            {
+                Some(import) => through(import, rest),
+                None => {
+                    let globs = imports().filter(|import| import.name == "*");
+                    let mut found = globs.map(|glob| {
+                        self.follow(module, &[&glob.target, path].concat(), steps.min(2))
+                    });
+                    found
+                        .find(|path| self.items.contains_key(path))
+                        .unwrap_or_else(|| path.join("::"))
+                }
+            },
+        }
+    }
+
+    /// The shortest way to an item: its own module may be private, with a `pub use` above it.
+    pub(super) fn public_path(&self, path: &str) -> String {
+        let name = path.rsplit("::").next().unwrap_or(path);
+        let exports = self.imports.iter().filter(|import| import.is_public);
+        let aliases = exports.filter_map(|import| {
+            let name = if import.name == "*" {
+                name
+            } else {
+                &import.name
+            };
+            let leads_there = self.absolute(&import.module, &[name.to_owned()]) == path;
+            leads_there.then(|| format!("{}::{name}", import.module))
+        });
+        let paths = [path.to_owned()].into_iter().chain(aliases);
+        paths
+            .min_by_key(|path| path.matches("::").count())
+            .unwrap_or_default()
+    }
+
+    fn impls_of<'i>(&'i self, path: &str) -> impl Iterator<Item = (&'i str, &'i syn::ItemImpl)> {
+        let all = self
+            .impls
+            .iter()
+            .map(|(module, block)| (module.as_str(), block));
+        all.filter(move |(module, block)| {
+            matches!(Scope::new(self, module).ty(&block.self_ty), Ty::Local { path: target, .. } if target == path)
+        })
+    }
+
+    /// Whether an item derives the trait `name`, or has an `impl` of it.
+    pub(super) fn implements(&self, path: &str, name: &str) -> bool {
+        let is_it = |path: &syn::Path| path.segments.last().is_some_and(|last| last.ident == name);
+        self.item(path)
+            .is_some_and(|item| attributes::derives(item.attributes(), name))
+            || self
+                .impls_of(path)
+                .any(|(_, block)| block.trait_.as_ref().is_some_and(|(path, _)| is_it(path)))
+    }
+
+    /// The public methods of a type, with those of the traits in these files that it implements; or a trait's own.
+    pub(super) fn methods_of<'i>(&'i self, owner: &'i str) -> Vec<Method<'i>> {
+        let mut methods = self.trait_methods(owner, owner);
+        let mut traits = Vec::new();
+        for (module, block) in self.impls_of(owner) {
+            if let Some((path, _)) = &block.trait_ {
+                traits.push(self.absolute(module, &segments(path)));
+                continue;
+            }
+            methods.extend(block.items.iter().filter_map(|item| match item {
+                syn::ImplItem::Fn(method)
+                    if is_visible(&method.vis) && !attributes::is_for_tests(&method.attrs) =>
+                {
+                    Some(Method {
+                        module,
+                        owner,
+                        signature: &method.sig,
+                        docs: attributes::docs(&method.attrs),
+                        of_trait: None,
+                    })
+                }
+                _ => None,
+            }));
+        }
+        methods.extend(
+            traits
+                .iter()
+                .flat_map(|path| self.trait_methods(path, owner)),
+        );
+        methods
+    }
+
+    fn trait_methods<'i>(&'i self, path: &str, owner: &'i str) -> Vec<Method<'i>> {
+        let Some(Item {
+            module,
+            syntax: syn::Item::Trait(definition),
+        }) = self.item(path)
+        else {
+            return Vec::new();
+        };
+        let methods = definition.items.iter().filter_map(|item| match item {
+            syn::TraitItem::Fn(method) if is_visible(&definition.vis) => Some(Method {
+                module,
+                owner,
+                signature: &method.sig,
+                docs: attributes::docs(&method.attrs),
+                of_trait: (path != owner).then(|| path.to_owned()),
+            }),
+            _ => None,
+        });
+        methods.collect()
+    }
+}
+
+impl Item {
+    fn parts(&self) -> Option<(&[syn::Attribute], &syn::Generics, &syn::Visibility)> {
+        match &self.syntax {
+            syn::Item::Struct(item) => Some((&item.attrs, &item.generics, &item.vis)),
+            syn::Item::Enum(item) => Some((&item.attrs, &item.generics, &item.vis)),
+            syn::Item::Type(item) => Some((&item.attrs, &item.generics, &item.vis)),
+            syn::Item::Trait(item) => Some((&item.attrs, &item.generics, &item.vis)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn attributes(&self) -> &[syn::Attribute] {
+        self.parts().map_or(&[], |(attributes, ..)| attributes)
+    }
+
+    pub(super) fn type_parameters(&self) -> Vec<&syn::TypeParam> {
+        self.parts()
+            .into_iter()
+            .flat_map(|(_, generics, _)| generics.type_params())
+            .collect()
+    }
+
+    pub(super) fn has_lifetime(&self) -> bool {
+        self.parts()
+            .is_some_and(|(_, generics, _)| generics.lifetimes().next().is_some())
+    }
+
+    /// Whether generated code, in a module of its own, can name it.
+    pub(super) fn is_visible(&self) -> bool {
+        self.module == "crate"
+            || self
+                .parts()
+                .is_some_and(|(.., visibility)| is_visible(visibility))
+    }
+}
+
+impl Method<'_> {
+    pub(super) fn name(&self) -> String {
+        self.signature.ident.unraw().to_string()
+    }
+}
+
+pub(super) fn segments(path: &syn::Path) -> Vec<String> {
+    path.segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .collect()
+}
+
+fn is_visible(visibility: &syn::Visibility) -> bool {
+    match visibility {
+        syn::Visibility::Public(_) => true,
+        syn::Visibility::Restricted(within) => within.path.is_ident("crate"),
+        syn::Visibility::Inherited => false,
+    }
+}
+
+/// `crate::a::b` for `src/a/b.rs` and `src/a/b/mod.rs`. With no `src` above it, a file is a module at the top.
+fn module_of(file: &Path) -> String {
+    let whole = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let src = whole
+        .ancestors()
+        .find(|folder| folder.ends_with("src") && folder.with_file_name("Cargo.toml").is_file());
+    let below_src = src.and_then(|src| whole.strip_prefix(src).ok());
+    let stem = below_src.unwrap_or(file).with_extension("");
+    let mut names: Vec<_> = stem
+        .iter()
+        .map(|name| name.to_string_lossy().replace(['-', ' ', '.'], "_"))
+        .collect();
+    names.pop_if(|last| last == "mod");
+    if below_src.is_none() {
+        let start = names
+            .iter()
+            .rposition(|name| name == "src")
+            .map_or(names.len().saturating_sub(1), |src| src + 1);
+        names.drain(..start);
+    }
+    if names == ["lib"] || names == ["main"] {
+        names.clear();
+    }
+    names
+        .iter()
+        .fold("crate".to_owned(), |path, name| format!("{path}::{name}"))
+}

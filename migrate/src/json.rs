@@ -1,0 +1,159 @@
+//! Reading JSON with its keys in order, and looking into it.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use mcp_gen_dsl::model::{Json, Number};
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
+
+pub(crate) fn parse(text: &str) -> serde_json::Result<Json> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    serde_json::from_str(text).map(|Ordered(json)| json)
+}
+
+pub(crate) fn object<'k>(members: impl IntoIterator<Item = (&'k str, Json)>) -> Json {
+    let owned = |(key, value): (&str, Json)| (key.to_owned(), value);
+    Json::Object(members.into_iter().map(owned).collect())
+}
+
+/// Lookups that treat a value of another kind as empty.
+pub(crate) trait Inspect {
+    fn members(&self) -> &[(String, Json)];
+    fn items(&self) -> &[Json];
+    fn members_at(&self, key: &str) -> &[(String, Json)];
+    fn items_at(&self, key: &str) -> &[Json];
+    fn text_at(&self, key: &str) -> Option<&str>;
+    fn number_at(&self, key: &str) -> Option<&Number>;
+    fn flag_at(&self, key: &str) -> Option<bool>;
+    /// Equality as JSON Schema means it: the order of keys does not count.
+    fn same(&self, other: &Json) -> bool;
+}
+
+impl Inspect for Json {
+    fn members(&self) -> &[(String, Json)] {
+        match self {
+            Self::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    fn items(&self) -> &[Json] {
+        match self {
+            Self::Array(items) => items,
+            _ => &[],
+        }
+    }
+
+    fn members_at(&self, key: &str) -> &[(String, Json)] {
+        self.get(key).map_or(&[], Inspect::members)
+    }
+
+    fn items_at(&self, key: &str) -> &[Json] {
+        self.get(key).map_or(&[], Inspect::items)
+    }
+
+    fn text_at(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    fn number_at(&self, key: &str) -> Option<&Number> {
+        match self.get(key)? {
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn flag_at(&self, key: &str) -> Option<bool> {
+        match self.get(key)? {
+            Self::Bool(flag) => Some(*flag),
+            _ => None,
+        }
+    }
+
+    fn same(&self, other: &Json) -> bool {
+        match (self, other) {
+            (Self::Array(left), Self::Array(right)) => {
+                left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.same(b))
+            }
+            (Self::Object(left), Self::Object(right)) => {
+                let shared = |(key, a): &(String, Json)| other.get(key).is_some_and(|b| a.same(b));
+                left.len() == right.len() && left.iter().all(shared)
+            }
+            _ => self == other,
+        }
+    }
+}
+
+struct Ordered(Json);
+
+impl<'de> Deserialize<'de> for Ordered {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Visitor).map(Self)
+    }
+}
+
+struct Visitor;
+
+impl<'de> de::Visitor<'de> for Visitor {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Json, E> {
+        Ok(Json::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Json, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Json, E> {
+        Ok(i128::from(value).into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Json, E> {
+        Ok(i128::from(value).into())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Json, E> {
+        let number = Number::parse(&format!("{value:?}")).map(Json::Number);
+        number.ok_or_else(|| E::custom("a number is out of range"))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Json, E> {
+        Ok(value.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
+        let mut items = Vec::new();
+        while let Some(Ordered(item)) = access.next_element()? {
+            items.push(item);
+        }
+        Ok(Json::Array(items))
+    }
+
+    /// The last of two equal keys wins, as it does in the clients that read the same text.
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
+        let mut members: Vec<(String, Json)> = Vec::new();
+        let mut places = HashMap::new();
+        while let Some((key, Ordered(value))) = access.next_entry::<String, _>()? {
+            let place = *places.entry(key.clone()).or_insert(members.len());
+            match members.get_mut(place) {
+                Some(member) => member.1 = value,
+                None => members.push((key, value)),
+            }
+        }
+        Ok(Json::Object(members))
+    }
+}
+
+/// Another server's text, made safe for one line of a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let escaped = |c: char| match c.is_control() {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}

@@ -1,0 +1,125 @@
+//! What a design promises its clients that its catalog does not show.
+
+use mcp_gen_codegen::Catalog;
+use mcp_gen_dsl::Design;
+use mcp_gen_dsl::model::{
+    ArgumentMode, Content, Direction, ErrorCodes, Json, Kind, ResourceOutput, Spanned, Type,
+};
+
+use crate::json::object;
+
+/// `tools`, `resources` and `prompts` by name, the list `notifications`, `server`, and `rustTypes` by name.
+pub(super) fn of(design: &Design) -> Json {
+    let schemas = Catalog::operation_schemas(design);
+    let schema = |ty: Option<&Type>| {
+        let found = ty.and_then(|ty| schemas.iter().find(|(other, _)| std::ptr::eq(*other, ty)));
+        found.map_or(Json::Null, |(_, schema)| schema.clone())
+    };
+    let tools = design.tools.iter().map(|tool| {
+        let facts = [
+            ("scopes", texts(&tool.scopes)),
+            ("tags", texts(&tool.tags)),
+            ("stream", schema(tool.stream.as_ref())),
+        ];
+        (tool.name.as_str(), object(facts))
+    });
+    let resources = design
+        .resources
+        .iter()
+        .enumerate()
+        .map(|(index, resource)| {
+            let dynamic = match &resource.content {
+                Content::Dynamic(dynamic) => Some(dynamic),
+                _ => None,
+            };
+            let output = dynamic.and_then(|dynamic| match &dynamic.output {
+                ResourceOutput::Json(ty) => Some(&**ty),
+                _ => None,
+            });
+            let is_subscribable = design
+                .subscriptions
+                .iter()
+                .any(|one| *one.resource == index);
+            let facts = [
+                ("scopes", texts(&resource.scopes)),
+                (
+                    "params",
+                    schema(dynamic.and_then(|dynamic| dynamic.params.as_ref())),
+                ),
+                ("output", schema(output)),
+                ("subscribable", is_subscribable.into()),
+            ];
+            (resource.name.as_str(), object(facts))
+        });
+    let prompts = design.prompts.iter().map(|prompt| {
+        let facts = [
+            ("scopes", texts(&prompt.scopes)),
+            ("arguments", schema(prompt.arguments.as_ref())),
+        ];
+        (prompt.name.as_str(), object(facts))
+    });
+    let notifications = design.notifications.iter().map(|notification| {
+        object([
+            ("name", notification.name.as_str().into()),
+            ("method", notification.method.as_str().into()),
+            (
+                "toServer",
+                matches!(notification.direction, Direction::ToServer(_)).into(),
+            ),
+            ("payload", schema(notification.payload.as_ref())),
+        ])
+    });
+    let opaque = design
+        .types
+        .iter()
+        .filter(|named| matches!(named.ty.kind, Kind::Opaque));
+    let opaque = opaque.filter_map(|named| {
+        Some((
+            named.name.as_str(),
+            named.ty.rust.as_ref()?.source.as_str().into(),
+        ))
+    });
+    object([
+        ("tools", object(tools)),
+        ("resources", object(resources)),
+        ("prompts", object(prompts)),
+        ("notifications", Json::Array(notifications.collect())),
+        ("server", server(design)),
+        ("rustTypes", object(opaque)),
+    ])
+}
+
+fn server(design: &Design) -> Json {
+    let settings = &design.server;
+    let arguments = match settings.arguments {
+        Some(ArgumentMode::Strict) => "strict",
+        Some(ArgumentMode::Coerce) | None => "coerce",
+        Some(ArgumentMode::Lenient) => "lenient",
+    };
+    let error_codes = match settings.error_codes {
+        Some(ErrorCodes::JsonRpc) | None => "jsonrpc",
+        Some(ErrorCodes::Mcp) => "mcp",
+    };
+    object([
+        (
+            "path",
+            design
+                .http
+                .as_ref()
+                .map_or(Json::Null, |http| http.path.as_str().into()),
+        ),
+        (
+            "protocolVersions",
+            settings
+                .protocol_versions
+                .as_deref()
+                .map_or(Json::Null, texts),
+        ),
+        ("arguments", arguments.into()),
+        ("errorCodes", error_codes.into()),
+    ])
+}
+
+fn texts(texts: &[Spanned<String>]) -> Json {
+    Json::Array(texts.iter().map(|text| text.as_str().into()).collect())
+}
