@@ -1,0 +1,14 @@
+//! The server that the official MCP conformance suite expects, on mcp-gen's public API alone.
+
+/// What `design.yaml` generates.
+pub mod generated {
+    include!(concat!(env!("OUT_DIR"), "/generated/mod.rs"));
+}
+mod service;
+
+const PIXEL: &[u8] = include_bytes!("../pixel.png");
+const SILENCE: &[u8] = include_bytes!("../silence.wav");
+
+fn main() -> std::process::ExitCode {
+    generated::server(service::Conformance).run()
+}

@@ -1,0 +1,18 @@
+//! What a generated server does on the wire.
+
+mod arguments;
+mod errors;
+mod input;
+mod limits;
+mod observers;
+mod policy;
+mod process;
+mod prompts;
+mod resources;
+mod resumption;
+mod revisions;
+mod streams;
+mod subscriptions;
+#[path = "../support/mod.rs"]
+#[allow(unreachable_pub, reason = "shared with another test binary")]
+mod support;
