@@ -136,7 +136,7 @@ impl Endpoint {
         let caller = settings
             .http
             .authentication
-            .caller(&request, settings.limits.header_timeout)
+            .caller(&request, settings.limits.body_timeout)
             .await?;
         match (&request.method, route) {
             (&Method::POST, route) => {

@@ -1,0 +1,5 @@
+//! Generates the probe server into `OUT_DIR`.
+
+fn main() -> Result<(), mcp_gen_codegen::Error> {
+    mcp_gen_codegen::Build::new("probe.yaml").to_out_dir("probe")
+}

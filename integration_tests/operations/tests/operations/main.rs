@@ -1,0 +1,12 @@
+//! A server in production, tested over real sockets on loopback.
+
+mod authentication;
+mod exposure;
+mod lifecycle;
+mod oauth;
+#[cfg(target_os = "linux")]
+mod oversized;
+#[cfg(feature = "redis-server")]
+mod replicas;
+mod sessions;
+mod support;

@@ -1,0 +1,86 @@
+//! Who owns a session, how many there may be, and how long they last.
+
+use std::time::Duration;
+
+use mcp_gen_operations_tests::probe;
+use serde_json::json;
+
+use crate::support::{listen, serve, with_users};
+
+#[tokio::test]
+async fn a_session_is_useless_to_another_caller() {
+    let (_server, peer) = serve(with_users).await;
+    let ada = peer.with("x-user", "ada").session().await;
+    let bob = ada.with("x-user", "bob");
+    assert_eq!(bob.status().await, 404);
+    assert_eq!(bob.get("/mcp").await.status(), 404);
+    assert_eq!(bob.send("DELETE", "/mcp", "").await.status(), 404);
+
+    assert_eq!(ada.whoami().await.output().await["subject"], "ada");
+    assert_eq!(ada.send("DELETE", "/mcp", "").await.status(), 200);
+    assert_eq!(ada.status().await, 404);
+}
+
+#[tokio::test]
+async fn an_sse_endpoint_is_useless_to_another_caller() {
+    let (_server, peer) = serve(with_users).await;
+    let (ada, bob) = (peer.with("x-user", "ada"), peer.with("x-user", "bob"));
+    let mut stream = ada.get("/mcp/sse").await;
+    let endpoint = stream.data().await.unwrap();
+    let ping = |id: &str| json!({"jsonrpc": "2.0", "id": id, "method": "ping"}).to_string();
+    assert_eq!(
+        bob.send("POST", &endpoint, &ping("bob")).await.status(),
+        404
+    );
+    assert_eq!(
+        ada.send("POST", &endpoint, &ping("ada")).await.status(),
+        202
+    );
+    assert_eq!(stream.message().await["id"], "ada");
+}
+
+#[tokio::test]
+async fn a_new_session_displaces_an_idle_one_and_never_a_busy_one() {
+    let (_server, peer) = serve(|server| server.limits(|limits| limits.sessions = 2)).await;
+    let (first, second) = (peer.session().await, peer.session().await);
+    assert_eq!(first.status().await, 200);
+    let third = peer.session().await;
+    assert_eq!(second.status().await, 404);
+
+    let _streams = (first.get("/mcp").await, third.get("/mcp").await);
+    let refused = peer.initialize().await;
+    assert_eq!(
+        (refused.status(), refused.header("retry-after")),
+        (503, "1")
+    );
+    assert_eq!(
+        [
+            first.status().await,
+            third.status().await,
+            peer.status().await
+        ],
+        [200; 3]
+    );
+}
+
+#[tokio::test]
+async fn an_idle_session_expires_but_not_during_a_call() {
+    const IDLE: Duration = Duration::from_secs(3);
+    let (builder, state) = probe();
+    let (_server, peer) = listen(builder.limits(|limits| limits.session_idle = IDLE)).await;
+    let idle = peer.session().await;
+    let busy = peer.session().await;
+    let mut call = busy.call("wait", json!({})).await;
+    call.message().await;
+    let resuming = busy.with("last-event-id", &call.last_id.take().unwrap());
+    drop(call);
+
+    tokio::time::sleep(IDLE + IDLE / 2).await;
+    assert_eq!(idle.status().await, 404);
+    let mut call = resuming.get("/mcp").await;
+    state.release.add_permits(1);
+    assert_eq!(
+        call.message().await["result"]["content"][0]["text"],
+        "released"
+    );
+}
