@@ -1,20 +1,21 @@
 //! Delivers the notifications that belong to no request, to whoever is listening for them.
 
+mod audience;
+mod backlog;
 #[cfg(feature = "redis")]
 mod replicated;
 
-use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::CancellationToken;
 
+use self::audience::{Audience, Key};
 use crate::Error;
-use crate::json::{self, Object};
 use crate::outbox::Outbox;
-use crate::server::message::{Id, SUBSCRIPTION_ID};
+use crate::server::message::Id;
 use crate::uri::expand;
 use crate::value::{Shape, to_json};
 
@@ -24,25 +25,9 @@ pub struct Hub(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
-    next_key: u64,
-    listeners: HashMap<u64, Listener>,
-    /// By canonical URI, so that every spelling of one resource hears of its changes.
-    topics: HashMap<String, Topic>,
+    audience: Audience,
     #[cfg(feature = "redis")]
     relay: Option<tokio::sync::mpsc::Sender<crate::replicas::Outgoing>>,
-}
-
-struct Topic {
-    listeners: BTreeSet<u64>,
-    /// Stops the `watch` method when the topic goes.
-    _watch: Option<DropGuard>,
-}
-
-struct Listener {
-    outbox: Arc<Outbox>,
-    filter: Option<Filter>,
-    /// For each topic, the URIs as this client spelled them.
-    uris: HashMap<String, BTreeSet<String>>,
 }
 
 /// What one `subscriptions/listen` asked for. A session has no filter, and hears everything.
@@ -112,32 +97,7 @@ impl Hub {
 
     /// Delivers an event on this replica.
     pub(crate) fn publish(&self, event: &Event) {
-        let state = self.0.lock();
-        match event {
-            Event::Notification { method, params } => {
-                let wants = |listener: &&Listener| {
-                    listener
-                        .filter
-                        .as_ref()
-                        .is_none_or(|filter| filter.methods.contains(method))
-                };
-                for listener in state.listeners.values().filter(wants) {
-                    listener.deliver(method, |message| message.splice(json::members(params)));
-                }
-            }
-            Event::Updated { topic } => {
-                let keys = state
-                    .topics
-                    .get(topic)
-                    .into_iter()
-                    .flat_map(|topic| &topic.listeners);
-                for listener in keys.filter_map(|key| state.listeners.get(key)) {
-                    for uri in listener.uris.get(topic).into_iter().flatten() {
-                        listener.report_updated(uri);
-                    }
-                }
-            }
-        }
+        self.0.lock().audience.publish(event);
     }
 
     /// Adds a listener with these subscriptions. `acknowledge` runs before any event can reach it,
@@ -149,21 +109,12 @@ impl Hub {
         subscriptions: Vec<Subscription>,
         acknowledge: impl FnOnce(),
     ) -> Listening {
-        let mut state = self.0.lock();
+        let audience = &mut self.0.lock().audience;
         acknowledge();
-        state.next_key += 1;
-        let key = state.next_key;
-        state.listeners.insert(
-            key,
-            Listener {
-                outbox,
-                filter,
-                uris: HashMap::new(),
-            },
-        );
-        subscriptions
-            .into_iter()
-            .for_each(|subscription| state.subscribe(key, subscription));
+        let key = audience.add(outbox, filter);
+        for subscription in subscriptions {
+            audience.subscribe(key, subscription);
+        }
         Listening {
             hub: self.clone(),
             key,
@@ -177,37 +128,6 @@ impl fmt::Debug for Hub {
     }
 }
 
-impl Listener {
-    fn report_updated(&self, uri: &str) {
-        self.deliver("notifications/resources/updated", |message| {
-            message.member("uri", uri)
-        });
-    }
-
-    fn deliver(&self, method: &str, params: impl FnOnce(&mut Object) -> &mut Object) {
-        let mut message = Object::notification(method);
-        params(&mut message);
-        if let Some(filter) = &self.filter {
-            if filter.overflowed.is_cancelled() {
-                return;
-            }
-            message
-                .open("_meta", b'{')
-                .member(SUBSCRIPTION_ID, &filter.subscription)
-                .close(b'}');
-        }
-        if !self.outbox.offer(message.finish_compact()) {
-            tracing::debug!(
-                method,
-                "a listener is not reading, and missed a notification"
-            );
-            self.filter
-                .iter()
-                .for_each(|filter| filter.overflowed.cancel());
-        }
-    }
-}
-
 pub(crate) struct Subscription {
     pub(crate) uri: String,
     pub(crate) topic: String,
@@ -215,78 +135,37 @@ pub(crate) struct Subscription {
     pub(crate) watch: Option<Box<dyn FnOnce(CancellationToken) + Send>>,
 }
 
-impl State {
-    fn subscribe(&mut self, key: u64, Subscription { uri, topic, watch }: Subscription) {
-        let Some(listener) = self.listeners.get_mut(&key) else {
-            return;
-        };
-        listener.uris.entry(topic.clone()).or_default().insert(uri);
-        let topic = self.topics.entry(topic).or_insert_with(|| Topic {
-            listeners: BTreeSet::new(),
-            _watch: watch.map(|start| {
-                let stop = CancellationToken::new();
-                start(stop.clone());
-                stop.drop_guard()
-            }),
-        });
-        topic.listeners.insert(key);
-    }
-
-    fn leave(&mut self, key: u64, topic: &str) {
-        let is_deserted = self.topics.get_mut(topic).is_some_and(|topic| {
-            topic.listeners.remove(&key);
-            topic.listeners.is_empty()
-        });
-        if is_deserted {
-            self.topics.remove(topic);
-        }
-    }
-}
-
 /// A listener's place in the hub, given up on drop.
 pub(crate) struct Listening {
     hub: Hub,
-    key: u64,
+    key: Key,
 }
 
 impl Listening {
     /// Refuses a new subscription once the listener has `limit` of them.
     pub(crate) fn subscribe(&self, subscription: Subscription, limit: usize) -> bool {
-        let mut state = self.hub.0.lock();
-        let uris = || {
-            state
-                .listeners
-                .get(&self.key)
-                .into_iter()
-                .flat_map(|l| l.uris.values().flatten())
-        };
+        let audience = &mut self.hub.0.lock().audience;
+        let uris = || audience.subscriptions(self.key).map(|(uri, _)| uri);
         let fits = uris().count() < limit || uris().any(|uri| *uri == subscription.uri);
         if fits {
-            state.subscribe(self.key, subscription);
+            audience.subscribe(self.key, subscription);
         }
         fits
     }
 
     pub(crate) fn unsubscribe(&self, uri: &str) {
-        let mut state = self.hub.0.lock();
-        let Some(listener) = state.listeners.get_mut(&self.key) else {
-            return;
-        };
-        let emptied = listener
-            .uris
-            .extract_if(|_, uris| uris.remove(uri) && uris.is_empty());
-        for (topic, _) in emptied.collect::<Vec<_>>() {
-            state.leave(self.key, &topic);
-        }
+        self.hub.0.lock().audience.unsubscribe(self.key, uri);
+    }
+
+    /// For a session whose stream has just opened: sends what it missed while it had none.
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    pub(crate) fn catch_up(&self) {
+        self.hub.0.lock().audience.welcome_back(self.key);
     }
 }
 
 impl Drop for Listening {
     fn drop(&mut self) {
-        let mut state = self.hub.0.lock();
-        let listener = state.listeners.remove(&self.key);
-        for topic in listener.iter().flat_map(|listener| listener.uris.keys()) {
-            state.leave(self.key, topic);
-        }
+        self.hub.0.lock().audience.remove(self.key);
     }
 }

@@ -2,7 +2,7 @@
 
 use tokio::sync::mpsc::Sender;
 
-use super::{Event, Hub, Listener, Listening};
+use super::{Event, Hub, Listening};
 use crate::replicas::Outgoing;
 
 impl Hub {
@@ -26,37 +26,22 @@ impl Hub {
 
     /// After a gap in what was heard, any resource may have changed.
     pub(crate) fn report_all_updated(&self) {
-        let state = self.0.lock();
-        state
-            .listeners
-            .values()
-            .for_each(Listener::report_all_updated);
+        self.0.lock().audience.report_all_updated();
     }
 }
 
 impl Listening {
-    pub(crate) fn report_all_updated(&self) {
-        if let Some(listener) = self.hub.0.lock().listeners.get(&self.key) {
-            listener.report_all_updated();
-        }
+    /// For a session whose stream has come from another replica, which sent it the backlog.
+    pub(crate) fn start_afresh(&self) {
+        self.hub.0.lock().audience.start_afresh(self.key);
     }
 
     /// Each subscribed URI, with its topic.
     pub(crate) fn subscriptions(&self) -> Vec<(String, String)> {
-        let state = self.hub.0.lock();
-        let listener = state.listeners.get(&self.key);
-        listener
-            .into_iter()
-            .flat_map(|listener| &listener.uris)
-            .flat_map(|(topic, uris)| uris.iter().map(|uri| (uri.clone(), topic.clone())))
+        let audience = &self.hub.0.lock().audience;
+        let subscriptions = audience.subscriptions(self.key);
+        subscriptions
+            .map(|(uri, topic)| (uri.clone(), topic.clone()))
             .collect()
-    }
-}
-
-impl Listener {
-    fn report_all_updated(&self) {
-        for uri in self.uris.values().flatten() {
-            self.report_updated(uri);
-        }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use mcp_gen_operations_tests::generated::{AnnouncedPayload, NoteParams, Notifier};
 use mcp_gen_operations_tests::probe;
 use serde_json::json;
 
-use crate::support::{listen, serve, with_users};
+use crate::support::{Peer, listen, serve, with_users};
 
 #[tokio::test]
 async fn a_session_is_useless_to_another_caller() {
@@ -83,4 +84,38 @@ async fn an_idle_session_expires_but_not_during_a_call() {
         call.message().await["result"]["content"][0]["text"],
         "released"
     );
+}
+
+#[tokio::test]
+async fn a_session_without_a_stream_catches_up_when_it_opens_one() {
+    let server = probe().0.build().unwrap();
+    let http = server.serve_http("127.0.0.1:0").await.unwrap();
+    let session = Peer::new(http.local_addr()).session().await;
+    for id in 1..=3 {
+        let uri = json!({"uri": format!("note://notes/{id}")});
+        session
+            .request("resources/subscribe", uri)
+            .await
+            .result()
+            .await;
+    }
+    let notifier = Notifier::from(&server);
+    let announce = |text: String| notifier.announced(&AnnouncedPayload { text }).unwrap();
+    notifier.resources_changed();
+    notifier.note_updated(&NoteParams { id: 2 });
+    for number in 0..2000 {
+        notifier.note_updated(&NoteParams { id: 1 });
+        announce(number.to_string());
+    }
+
+    // The newest broadcasts, and one word of each other change, however old.
+    let mut expected = vec![json!({}), json!({"uri": "note://notes/2"})];
+    expected.extend((976..2000).map(|number| json!({"text": number.to_string()})));
+    expected.insert(expected.len() - 1, json!({"uri": "note://notes/1"}));
+    let mut stream = session.get("/mcp").await;
+    for params in expected {
+        assert_eq!(stream.message().await["params"], params);
+    }
+    notifier.note_updated(&NoteParams { id: 3 });
+    assert_eq!(stream.message().await["params"]["uri"], "note://notes/3");
 }

@@ -13,6 +13,7 @@ use super::service::Endpoint;
 use super::sessions::{HttpSession, Lease, is_own_stream};
 use super::streamable::primes;
 use crate::Caller;
+use crate::hub::Listening;
 use crate::outbox::Reader;
 use crate::server::Session;
 
@@ -67,11 +68,12 @@ impl Endpoint {
         {
             // What is queued here, the other replica has sent; what it had yet to send is lost.
             let reader = session.outbox.reader(Some(u64::MAX));
-            session.listening(hub, |place| place.report_all_updated());
+            session.listening(hub, Listening::start_afresh);
             return reader;
         }
-        session.listening(hub, |_| ());
-        session.outbox.reader(after)
+        let reader = session.outbox.reader(after);
+        session.listening(hub, Listening::catch_up);
+        reader
     }
 
     pub(super) async fn delete(

@@ -1,0 +1,272 @@
+//! Who listens for what. A session whose stream is closed is set aside, and costs an event nothing.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::backlog::{Backlog, Moment};
+use super::{Event, Filter, Subscription};
+use crate::json::{self, Object};
+use crate::outbox::Outbox;
+use crate::server::message::SUBSCRIPTION_ID;
+
+const UPDATED: &str = "notifications/resources/updated";
+
+pub(super) type Key = u64;
+
+#[derive(Default)]
+pub(super) struct Audience {
+    last_key: Key,
+    now: Moment,
+    listeners: HashMap<Key, Listener>,
+    /// The listeners that are not away.
+    present: BTreeSet<Key>,
+    /// By canonical URI, so that every spelling of one resource hears of its changes.
+    topics: HashMap<String, Topic>,
+    backlog: Backlog,
+}
+
+struct Topic {
+    subscribers: usize,
+    /// The subscribers that are not away.
+    present: BTreeSet<Key>,
+    updated: Moment,
+    /// Stops the `watch` method when the topic goes.
+    _watch: Option<DropGuard>,
+}
+
+struct Listener {
+    outbox: Arc<Outbox>,
+    filter: Option<Filter>,
+    /// For each topic, the URIs as this client spelled them.
+    uris: HashMap<String, Vec<String>>,
+    /// The first event that found its stream closed.
+    away_since: Option<Moment>,
+}
+
+impl Audience {
+    pub(super) fn publish(&mut self, event: &Event) {
+        self.now += 1;
+        let keys = match event {
+            Event::Notification { .. } => &self.present,
+            Event::Updated { topic } => {
+                let Some(topic) = self.topics.get_mut(topic) else {
+                    return;
+                };
+                topic.updated = self.now;
+                &topic.present
+            }
+        };
+        let mut gone = Vec::new();
+        // Every session gets the same bytes.
+        let mut shared = None;
+        for (key, listener) in keys
+            .iter()
+            .filter_map(|key| self.listeners.get_key_value(key))
+        {
+            match (event, &listener.filter) {
+                (_, None) if !listener.outbox.is_attached() => gone.push(*key),
+                (Event::Updated { topic }, _) => listener.report_updated(topic),
+                (Event::Notification { method, params }, None) => {
+                    let message = shared.get_or_insert_with(|| listener.broadcast(method, params));
+                    listener.deliver(message.clone());
+                }
+                (Event::Notification { method, params }, Some(filter)) => {
+                    if filter.methods.contains(method) {
+                        listener.deliver(listener.broadcast(method, params));
+                    }
+                }
+            }
+        }
+        for key in gone {
+            self.set_away(key, Some(self.now));
+        }
+        if let Event::Notification { method, params } = event
+            && self.present.len() < self.listeners.len()
+        {
+            self.backlog.record(self.now, method, params);
+        }
+    }
+
+    pub(super) fn add(&mut self, outbox: Arc<Outbox>, filter: Option<Filter>) -> Key {
+        let listener = Listener {
+            outbox,
+            filter,
+            uris: HashMap::new(),
+            away_since: None,
+        };
+        self.last_key += 1;
+        self.listeners.insert(self.last_key, listener);
+        self.present.insert(self.last_key);
+        self.last_key
+    }
+
+    pub(super) fn remove(&mut self, key: Key) {
+        self.present.remove(&key);
+        let listener = self.listeners.remove(&key);
+        for topic in listener.iter().flat_map(|listener| listener.uris.keys()) {
+            self.leave(key, topic);
+        }
+        shrink(&mut self.listeners);
+    }
+
+    pub(super) fn subscribe(&mut self, key: Key, Subscription { uri, topic, watch }: Subscription) {
+        let Some(listener) = self.listeners.get_mut(&key) else {
+            return;
+        };
+        let uris = listener.uris.entry(topic.clone()).or_default();
+        let topic = self.topics.entry(topic).or_insert_with(|| Topic {
+            subscribers: 0,
+            present: BTreeSet::new(),
+            updated: 0,
+            _watch: watch.map(|start| {
+                let stop = CancellationToken::new();
+                start(stop.clone());
+                stop.drop_guard()
+            }),
+        });
+        topic.subscribers += usize::from(uris.is_empty());
+        if listener.away_since.is_none() {
+            topic.present.insert(key);
+        }
+        if !uris.contains(&uri) {
+            uris.push(uri);
+        }
+    }
+
+    pub(super) fn unsubscribe(&mut self, key: Key, uri: &str) {
+        let Some(listener) = self.listeners.get_mut(&key) else {
+            return;
+        };
+        let emptied = listener.uris.extract_if(|_, uris| {
+            uris.retain(|other| other != uri);
+            uris.is_empty()
+        });
+        for (topic, _) in emptied.collect::<Vec<_>>() {
+            self.leave(key, &topic);
+        }
+    }
+
+    /// Each subscribed URI, with its topic.
+    pub(super) fn subscriptions(&self, key: Key) -> impl Iterator<Item = (&String, &String)> {
+        let listener = self.listeners.get(&key);
+        let topics = listener.into_iter().flat_map(|listener| &listener.uris);
+        topics.flat_map(|(topic, uris)| uris.iter().map(move |uri| (uri, topic)))
+    }
+
+    /// Sends a listener that is back what it missed, in order, with one update for each resource.
+    pub(super) fn welcome_back(&mut self, key: Key) {
+        let (Some(start), Some(listener)) = (self.set_away(key, None), self.listeners.get(&key))
+        else {
+            return;
+        };
+        let broadcasts = self.backlog.since(start);
+        let mut missed: Vec<_> = broadcasts
+            .map(|(moment, method, params)| (moment, listener.broadcast(method, params)))
+            .collect();
+        for (uri, topic) in self.subscriptions(key) {
+            let updated = self.topics.get(topic).map(|topic| topic.updated);
+            let updated = updated.filter(|updated| *updated >= start);
+            missed.extend(updated.map(|moment| (moment, listener.update(uri))));
+        }
+        missed.sort_by_key(|(moment, _)| *moment);
+        for (_, message) in missed {
+            listener.deliver(message);
+        }
+    }
+
+    /// Gives what `away_since` was.
+    fn set_away(&mut self, key: Key, since: Option<Moment>) -> Option<Moment> {
+        let listener = self.listeners.get_mut(&key)?;
+        let mark = |present: &mut BTreeSet<Key>| match since {
+            Some(_) => present.remove(&key),
+            None => present.insert(key),
+        };
+        mark(&mut self.present);
+        for topic in listener.uris.keys() {
+            if let Some(topic) = self.topics.get_mut(topic) {
+                mark(&mut topic.present);
+            }
+        }
+        std::mem::replace(&mut listener.away_since, since)
+    }
+
+    fn leave(&mut self, key: Key, topic: &str) {
+        let is_deserted = self.topics.get_mut(topic).is_some_and(|topic| {
+            topic.present.remove(&key);
+            topic.subscribers -= 1;
+            topic.subscribers == 0
+        });
+        if is_deserted {
+            self.topics.remove(topic);
+            shrink(&mut self.topics);
+        }
+    }
+}
+
+#[cfg(feature = "redis")]
+impl Audience {
+    pub(super) fn report_all_updated(&mut self) {
+        for topic in self.topics.keys().cloned().collect::<Vec<_>>() {
+            self.publish(&Event::Updated { topic });
+        }
+    }
+
+    /// Takes a listener back without its backlog, and reports each of its resources as updated.
+    pub(super) fn start_afresh(&mut self, key: Key) {
+        self.set_away(key, None);
+        if let Some(listener) = self.listeners.get(&key) {
+            for topic in listener.uris.keys() {
+                listener.report_updated(topic);
+            }
+        }
+    }
+}
+
+impl Listener {
+    fn report_updated(&self, topic: &str) {
+        for uri in self.uris.get(topic).into_iter().flatten() {
+            self.deliver(self.update(uri));
+        }
+    }
+
+    fn update(&self, uri: &str) -> Bytes {
+        self.message(UPDATED, |message| message.member("uri", uri))
+    }
+
+    fn broadcast(&self, method: &str, params: &str) -> Bytes {
+        self.message(method, |message| message.splice(json::members(params)))
+    }
+
+    fn message(&self, method: &str, params: impl FnOnce(&mut Object) -> &mut Object) -> Bytes {
+        let mut message = Object::notification(method);
+        params(&mut message);
+        if let Some(filter) = &self.filter {
+            message
+                .open("_meta", b'{')
+                .member(SUBSCRIPTION_ID, &filter.subscription)
+                .close(b'}');
+        }
+        message.finish_compact()
+    }
+
+    fn deliver(&self, message: Bytes) {
+        let overflowed = self.filter.as_ref().map(|filter| &filter.overflowed);
+        if overflowed.is_some_and(CancellationToken::is_cancelled) || self.outbox.offer(message) {
+            return;
+        }
+        tracing::debug!("a listener is not reading, and missed a notification");
+        if let Some(overflowed) = overflowed {
+            overflowed.cancel();
+        }
+    }
+}
+
+/// Gives back the memory of a crowd that has left.
+fn shrink<K: Eq + std::hash::Hash, V>(map: &mut HashMap<K, V>) {
+    if map.capacity() > 64 && map.len() < map.capacity() / 8 {
+        map.shrink_to(map.len() * 2);
+    }
+}
