@@ -44,8 +44,8 @@ impl RustTypes {
         let is_placeholder = root.text(PLACEHOLDER).is_some();
         if is_placeholder {
             // The generator's guesses.
-            root.take("type");
-            root.take("properties");
+            remove(root, "type");
+            remove(root, "properties");
         }
         let mut definitions = Vec::new();
         self.fill(root, contract, &mut definitions);
@@ -78,8 +78,13 @@ impl RustTypes {
             .and_then(|name| self.0.get_key_value(name))
         {
             let mut schema = Node::from(derived::schema(*describe, contract, &format!("{name}.")));
-            definitions.extend(schema.take("$defs").iter().flat_map(Node::members).cloned());
-            node.take(PLACEHOLDER);
+            definitions.extend(
+                remove(&mut schema, "$defs")
+                    .iter()
+                    .flat_map(Node::members)
+                    .cloned(),
+            );
+            remove(node, PLACEHOLDER);
             // What the design says of the type, such as its description, wins.
             return schema
                 .members()
@@ -105,6 +110,14 @@ fn add(object: &mut Node<'static>, key: &str, value: Node<'static>) {
     {
         members.push(Member::new(key.to_owned(), value));
     }
+}
+
+fn remove(object: &mut Node<'static>, key: &str) -> Option<Node<'static>> {
+    let Node::Object(members) = object else {
+        return None;
+    };
+    let index = members.iter().position(|member| member.key == key)?;
+    Some(members.remove(index).value)
 }
 
 fn wrapper(result: Node<'static>) -> Node<'static> {
