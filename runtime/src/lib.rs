@@ -69,7 +69,7 @@ pub use server::{
 #[cfg(feature = "oauth")]
 pub use transport::http::{Claims, OAuth};
 #[cfg(feature = "http")]
-pub use transport::http::{HttpServer, HttpService, Rejection, ResponseBody};
+pub use transport::http::{EventStreams, HttpServer, HttpService, Rejection, ResponseBody};
 pub use value::Arguments;
 
 // The crates whose types appear in generated code and in this API, so that one dependency is enough.

@@ -33,6 +33,8 @@ struct State {
     read: usize,
     read_bytes: usize,
     unread_bytes: usize,
+    /// Whether its stream has begun, even with no message.
+    opened: bool,
     closed: bool,
     /// Rises whenever a reader is displaced.
     epoch: u64,
@@ -55,6 +57,7 @@ impl Outbox {
     pub(crate) fn push(&self, message: Bytes) {
         let mut state = self.state.lock();
         if !state.closed {
+            state.opened = true;
             state.unread_bytes += message.len();
             state.queue.push_back(message);
             self.trim(&mut state);
@@ -81,6 +84,14 @@ impl Outbox {
         self.below(self.full).await;
     }
 
+    /// Begins the stream before its first message.
+    pub(crate) fn open(&self) {
+        let mut state = self.state.lock();
+        if !std::mem::replace(&mut state.opened, true) {
+            state.wake();
+        }
+    }
+
     /// Takes no more messages. The reader still gets those that are queued.
     pub(crate) fn close(&self) {
         let mut state = self.state.lock();
@@ -96,7 +107,9 @@ impl Outbox {
     /// Ends the current reader, if another can take over.
     pub(crate) fn release_reader(&self) {
         if self.resumable {
-            self.detach(&mut self.state.lock());
+            let mut state = self.state.lock();
+            state.opened = true;
+            self.detach(&mut state);
         }
     }
 
@@ -171,18 +184,13 @@ impl Outbox {
         self.state.lock().closed
     }
 
-    /// Whether nothing has been sent, and the first reader has not been released.
+    /// Whether its stream has yet to begin.
     pub(crate) fn is_untouched(&self) -> bool {
-        self.state.lock().is_untouched()
+        !self.state.lock().opened
     }
 }
 
 impl State {
-    #[cfg(feature = "http")]
-    fn is_untouched(&self) -> bool {
-        self.dropped == 0 && self.queue.is_empty() && self.epoch <= 1
-    }
-
     fn wake(&mut self) {
         if let Some(reader) = self.reader.take() {
             reader.wake();
@@ -244,10 +252,10 @@ impl Reader {
         std::future::poll_fn(|cx| {
             let mut state = self.outbox.state.lock();
             state.reader = Some(cx.waker().clone());
-            if state.is_untouched() {
-                Poll::Pending
-            } else {
+            if state.opened {
                 Poll::Ready(())
+            } else {
+                Poll::Pending
             }
         })
         .await;

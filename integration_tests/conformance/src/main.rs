@@ -6,9 +6,14 @@ pub mod generated {
 }
 mod service;
 
+use mcp_gen_runtime::EventStreams;
+
 const PIXEL: &[u8] = include_bytes!("../pixel.png");
 const SILENCE: &[u8] = include_bytes!("../silence.wav");
 
 fn main() -> std::process::ExitCode {
-    generated::server(service::Conformance).run()
+    // The suite scores its check of concurrent streams only if those requests get streams.
+    generated::server(service::Conformance)
+        .event_streams(EventStreams::WhenPreferred)
+        .run()
 }

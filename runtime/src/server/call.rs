@@ -213,6 +213,9 @@ impl Request<'_> {
             if cancelled.as_mut().poll(cx).is_ready() {
                 return Poll::Ready(Err(Fault::Cancelled));
             }
+            if self.origin.streams_early && self.id.is_some() {
+                self.origin.outlet.iter().for_each(|outlet| outlet.open());
+            }
             aborted.as_mut().poll(cx).map(|()| {
                 Err(Fault::unavailable(
                     "The server stopped before this call finished",

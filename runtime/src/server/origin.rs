@@ -20,6 +20,8 @@ pub(crate) struct Origin {
     pub(crate) caller: Caller,
     /// Where messages go ahead of the reply, if the client can take any.
     pub(crate) outlet: Option<Arc<Outbox>>,
+    /// Whether the outlet opens as soon as a method waits, with nothing to send yet.
+    pub(crate) streams_early: bool,
     /// For a stateless POST: tripped when the client hangs up.
     pub(crate) disconnect: Option<CancellationToken>,
     pub(crate) lifetime: Arc<Lifetime>,

@@ -40,6 +40,7 @@ impl Connection {
             transport: Transport::Pipe,
             session: Some(Arc::clone(&self.session)),
             outlet: Some(Arc::clone(&self.session.outbox)),
+            streams_early: false,
             disconnect: None,
             lifetime: Arc::clone(&self.lifetime),
             http,

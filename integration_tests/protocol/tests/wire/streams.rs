@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use mcp_gen_runtime::EventStreams;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -163,6 +164,47 @@ async fn accept_decides_between_a_stream_and_the_result_alone() {
                 .await
                 .status,
             415
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_stream_that_is_chosen_in_advance_opens_while_the_method_is_silent() {
+    let (usual, preferring) = (
+        "application/json, text/event-stream",
+        "text/event-stream, application/json",
+    );
+    for (when, accept, is_stream) in [
+        (EventStreams::WhenNeeded, preferring, false),
+        (EventStreams::WhenPreferred, usual, false),
+        (EventStreams::WhenPreferred, preferring, true),
+        (EventStreams::Always, usual, true),
+        (EventStreams::Always, "application/json", false),
+    ] {
+        let (server, control) = server_with(|builder| builder.event_streams(when));
+        let mut client = Web::open(&server, NEW).await;
+        control.release.add_permits(usize::from(!is_stream));
+        let response = client
+            .request_with(
+                "tools/call",
+                tool("wait", json!({"name": "a"})),
+                &[("accept", accept)],
+            )
+            .await;
+        control.release.add_permits(1);
+        let reply = if is_stream {
+            response.all_messages().await.remove(0)
+        } else {
+            response.json().await
+        };
+        assert_eq!(text(&reply), "a");
+        assert_eq!(
+            client
+                .request_with("nope", json!({}), &[("accept", accept)])
+                .await
+                .refusal()
+                .await,
+            (404, -32601)
         );
     }
 }

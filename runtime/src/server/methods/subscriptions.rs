@@ -245,6 +245,7 @@ pub(super) async fn watch(
         http: None,
         caller: Caller::OWNER,
         outlet: None,
+        streams_early: false,
         disconnect: None,
         lifetime: Arc::default(),
     });

@@ -8,6 +8,7 @@ use http::{HeaderMap, HeaderName, StatusCode};
 use http_body::Body;
 use http_body_util::BodyExt;
 
+use super::EventStreams;
 use super::respond::Refusal;
 use crate::server::VERSION_HEADER;
 use crate::server::message::without_bom;
@@ -72,6 +73,21 @@ impl Accept {
         Self {
             json: allows(json),
             events: allows(events),
+        }
+    }
+
+    /// Rules JSON out if the server's setting calls for a stream that the client accepts.
+    pub(super) fn narrowed(self, when: EventStreams, headers: &HeaderMap) -> Self {
+        let is_wanted = match when {
+            EventStreams::WhenNeeded => false,
+            EventStreams::WhenPreferred => {
+                text(headers, &ACCEPT).is_some_and(|accept| accept.starts_with("text/event-stream"))
+            }
+            EventStreams::Always => true,
+        };
+        Self {
+            json: self.json && !(is_wanted && self.events),
+            ..self
         }
     }
 

@@ -24,4 +24,5 @@ pub use listener::HttpServer;
 pub use oauth::{Claims, OAuth};
 pub use rejection::Rejection;
 pub use service::HttpService;
+pub use settings::EventStreams;
 pub(crate) use settings::HttpSettings;

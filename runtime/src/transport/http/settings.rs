@@ -14,6 +14,20 @@ pub(crate) struct HttpSettings {
     pub(super) hosts: Vec<String>,
     pub(super) authentication: Authentication,
     pub(super) allows_unauthenticated: bool,
+    pub(super) event_streams: EventStreams,
+}
+
+/// When a POST whose client accepts both forms is answered with an event stream and not with JSON.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EventStreams {
+    /// When its method sends something ahead of its result.
+    #[default]
+    WhenNeeded,
+    /// Also when its `Accept` header names `text/event-stream` first.
+    WhenPreferred,
+    /// For every reply with status 200.
+    Always,
 }
 
 impl HttpSettings {
@@ -54,6 +68,14 @@ impl HttpSettings {
 }
 
 impl Builder {
+    /// Picks when replies are event streams. One that is chosen in advance opens as soon as its
+    /// method waits, so a long, silent call gets heartbeats through a proxy, and can be resumed.
+    /// The price is that a later error can no longer set the HTTP status.
+    pub fn event_streams(mut self, when: EventStreams) -> Self {
+        self.settings.http.event_streams = when;
+        self
+    }
+
     /// Lets web pages from this origin, such as `https://app.example.com`, call the server, and
     /// answers their CORS checks. `*` lets any. By default only loopback origins pass.
     pub fn allow_origin(mut self, origin: impl AsRef<str>) -> Self {

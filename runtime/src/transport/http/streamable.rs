@@ -12,7 +12,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::ResponseBody;
 use super::authentication::Authentication;
-use super::body::{Events, write_event};
+use super::body::{COMMENT, Events, write_event};
 use super::incoming::{self, Accept, SESSION_HEADER};
 use super::respond::{self, Refusal, Response};
 use super::service::Endpoint;
@@ -33,7 +33,8 @@ impl Endpoint {
         caller: Caller,
         message: Bytes,
     ) -> Result<Response, Refusal> {
-        let accept = Accept::of(&request.headers);
+        let when = self.server.settings().http.event_streams;
+        let accept = Accept::of(&request.headers).narrowed(when, &request.headers);
         if !accept.json && !accept.events {
             return Err(Refusal::new(
                 StatusCode::NOT_ACCEPTABLE,
@@ -60,6 +61,7 @@ impl Endpoint {
                 extensions: request.extensions,
             }),
             outlet: accept.events.then(|| self.outbox(lease.is_some())),
+            streams_early: !accept.json,
             disconnect: is_stateless.then(CancellationToken::new),
             lifetime: Arc::clone(&self.lifetime),
             caller,
@@ -129,6 +131,8 @@ impl Endpoint {
         let is_primed = stream.is_some() && origin.session.as_deref().is_some_and(primes);
         let opening = if is_primed {
             events.priming(0)
+        } else if origin.streams_early {
+            COMMENT.into()
         } else {
             Bytes::new()
         };

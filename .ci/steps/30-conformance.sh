@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# The official conformance suite, and each revision's own JSON Schema.
+set -euo pipefail
+# shellcheck source=.ci/peers.sh
+source .ci/peers.sh
+
+suite=target/ci/conformance
+npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$suite" \
+    @modelcontextprotocol/conformance@0.2.0-alpha.12
+serve URL mcp-gen-conformance --http 127.0.0.1:0
+
+# conforms REVISION SCENARIOS CHECKS: beyond the suite's own verdict, the scenarios that it does not
+# score pass too, and none warns. The tasks extension is not implemented.
+conforms() {
+    local results=$scratch/$1 scenarios passed faults
+    if ! "$suite/node_modules/.bin/conformance" server --url "$URL" --requirements "$1" \
+        --output-dir "$results" >"$results.log" 2>&1; then
+        cat "$results.log"
+        return 1
+    fi
+    rm -rf "$results"/server-tasks-*
+    scenarios=$(find "$results" -name checks.json | wc -l)
+    passed=$(cat "$results"/*/checks.json | grep -c '"status": "SUCCESS"')
+    faults=$(grep -E -B4 -A4 '"status": "(FAILURE|WARNING)"' "$results"/*/checks.json || true)
+    echo "$1: $passed checks passed in $scenarios scenarios${faults:+; but: $faults}"
+    [ -z "$faults" ] && [ "$scenarios" -eq "$2" ] && [ "$passed" -ge "$3" ]
+}
+
+conforms 2026-07-28 40 153
+conforms 2025-11-25 33 83
+
+MCP_SCHEMAS=${MCP_SCHEMAS:-$PWD/../shared/mcp-schema} cargo test --quiet --workspace --test specification
