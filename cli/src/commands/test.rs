@@ -126,11 +126,7 @@ fn derive(path: &Path) -> Outcome<String> {
     let design = Design::load(path)?;
     let catalog = Catalog::new(&design);
     let is_lenient = design.server.arguments == Some(ArgumentMode::Lenient);
-    let derivation = command::derive(
-        &catalog.lists().to_value(),
-        catalog.warnings().is_empty(),
-        is_lenient,
-    );
+    let derivation = command::derive(&catalog.lists().to_value(), is_lenient);
     for title in derivation.untested {
         output::status(format_args!(
             "note: found no arguments for the case {title:?}"

@@ -5,3 +5,5 @@ mod inspect;
 mod new;
 mod scaffolds;
 mod support;
+#[cfg(unix)]
+mod talk;

@@ -13,6 +13,9 @@ use self::schema::{Document, items};
 const RECENT: [&str; 2] = ["2026-07-28", "2025-11-25"];
 const OLDER: [&str; 3] = ["2025-06-18", "2025-03-26", "2024-11-05"];
 
+/// Marks where a catalog lacks the schema of a `rust:` type.
+const PLACEHOLDER: &str = "x-rust-type";
+
 /// What was derived.
 pub struct Derivation {
     /// A scenario file.
@@ -23,14 +26,13 @@ pub struct Derivation {
 
 /// Derives cases from `{tools, resources, resourceTemplates, prompts}`.
 ///
-/// `is_complete` is false if some schemas are known only to the server, and `drops_unknown_keys` is
-/// true if the server does not refuse those.
-pub fn derive(catalog: &Value, is_complete: bool, drops_unknown_keys: bool) -> Derivation {
+/// `drops_unknown_keys` is true if the server does not refuse those.
+pub fn derive(catalog: &Value, drops_unknown_keys: bool) -> Derivation {
     let mut derivation = Derivation {
         yaml: "scenarios:\n".into(),
         untested: Vec::new(),
     };
-    derivation.catalog(catalog, is_complete);
+    derivation.catalog(catalog);
     for tool in items(&catalog["tools"]) {
         derivation.tool(tool, drops_unknown_keys);
     }
@@ -52,7 +54,7 @@ pub fn derive(catalog: &Value, is_complete: bool, drops_unknown_keys: bool) -> D
 }
 
 impl Derivation {
-    fn catalog(&mut self, catalog: &Value, is_complete: bool) {
+    fn catalog(&mut self, catalog: &Value) {
         for (key, method) in [
             ("tools", "tools/list"),
             ("resources", "resources/list"),
@@ -60,13 +62,6 @@ impl Derivation {
             ("prompts", "prompts/list"),
         ] {
             let entries = items(&catalog[key]);
-            let whole = |entry: &Value| {
-                if is_complete {
-                    json!({"$exact": entry})
-                } else {
-                    literal(entry)
-                }
-            };
             let named = |entry: &Value| json!({"name": entry["name"]});
             let mut expect = |title: &str, protocols: &[&str], pattern: Value| {
                 self.add(
@@ -81,7 +76,7 @@ impl Derivation {
                     expect(
                         &format!("{method} has {} as designed", name(entry)),
                         &RECENT,
-                        json!({"$contains": whole(entry)}),
+                        json!({"$contains": as_designed(entry)}),
                     );
                     expect(
                         &format!("{method} has {}", name(entry)),
@@ -93,7 +88,7 @@ impl Derivation {
                 expect(
                     &format!("{method} matches the design"),
                     &RECENT,
-                    entries.iter().map(whole).collect(),
+                    entries.iter().map(as_designed).collect(),
                 );
                 expect(
                     &format!("{method} has the design's names"),
@@ -176,8 +171,8 @@ fn examples(input: &Value) -> Vec<Value> {
     }
 }
 
-/// A pattern in which no key of `value` can be taken for an operator.
-fn literal(value: &Value) -> Value {
+/// A pattern for exactly `value`, but for the schemas of Rust types, which only the server knows.
+fn as_designed(value: &Value) -> Value {
     let escape = |key: &str| {
         if key.starts_with('$') {
             format!("${key}")
@@ -186,12 +181,22 @@ fn literal(value: &Value) -> Value {
         }
     };
     match value {
-        Value::Object(members) => members
+        _ if !has_placeholder(value) => json!({"$exact": value}),
+        Value::Object(members) if !members.contains_key(PLACEHOLDER) => members
             .iter()
-            .map(|(key, member)| (escape(key), literal(member)))
+            .map(|(key, member)| (escape(key), as_designed(member)))
             .collect(),
-        Value::Array(elements) => elements.iter().map(literal).collect(),
-        scalar => scalar.clone(),
+        Value::Array(elements) => elements.iter().map(as_designed).collect(),
+        _ => json!({"$absent": false}),
+    }
+}
+
+fn has_placeholder(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => {
+            members.contains_key(PLACEHOLDER) || members.values().any(has_placeholder)
+        }
+        _ => items(value).iter().any(has_placeholder),
     }
 }
 

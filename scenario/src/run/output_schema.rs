@@ -79,7 +79,8 @@ fn violation(schema: &Value, output: &Value) -> Option<String> {
         Ok(validator) => validator,
         Err(error) => {
             return Some(format!(
-                "cannot be checked, because its outputSchema is not valid: {error}"
+                "cannot be checked, because its outputSchema is not valid at {}: {error}",
+                error.instance_path()
             ));
         }
     };

@@ -22,7 +22,7 @@ fn input() -> Value {
 }
 
 fn scenarios(tool: &Value) -> Vec<Value> {
-    let derivation = derive(&json!({"tools": [tool]}), true, false);
+    let derivation = derive(&json!({"tools": [tool]}), false);
     assert_eq!(derivation.untested, [""; 0]);
     Suite::new()
         .inline("derived", &derivation.yaml)
