@@ -94,6 +94,17 @@ tools:
     stream: Ticket
     call: stream.try_send_all(store.all()).await?
 
+  follow_ticket:
+    description: Send a ticket as it is now, and again when someone closes it.
+    readOnly: true
+    timeout: 5m
+    input:
+      id: u64
+    stream: Ticket
+    call: |
+      stream.send(store.find(id).await?.ok_or(Failure::NoSuchTicket { id })?).await?;
+      stream.send(store.until_closed(id).await?).await?;
+
 resources:
   handbook:
     uri: helpdesk://handbook
@@ -153,8 +164,12 @@ notifications:
     payload:
       agent: string
       available: boolean
-    call: store.set_agent(agent, available).await?
+    call: |
+      store.set_agent(agent, available).await?;
+      ctx.notifier().agents_updated();
 
 subscriptions:
   ticket_changes:
     resource: ticket
+  agent_changes:
+    resource: agents

@@ -68,6 +68,21 @@ pub(super) async fn call_export_tickets(
 }
 
 #[allow(unused_mut, unused_variables, reason = "a call need not use them")]
+#[deny(unused_must_use)]
+pub(super) async fn call_follow_ticket(
+    services: &Services,
+    ctx: &Context,
+    input: types::FollowTicketInput,
+    stream: StreamSender<types::Ticket>,
+) -> Result<(), Error> {
+    let store = &*services.store;
+    let types::FollowTicketInput { mut id } = input;
+    stream.send(store.find(id).await?.ok_or(Failure::NoSuchTicket { id })?).await?; // design.yaml: tools.follow_ticket.call
+    stream.send(store.until_closed(id).await?).await?; // design.yaml: tools.follow_ticket.call
+    Ok(())
+}
+
+#[allow(unused_mut, unused_variables, reason = "a call need not use them")]
 pub(super) async fn call_read_ticket(
     services: &Services,
     ctx: &Context,
@@ -122,6 +137,7 @@ pub(super) async fn call_on_agent_status(
     let store = &*services.store;
     let types::AgentStatusPayload { mut agent, mut available } = input;
     store.set_agent(agent, available).await?; // design.yaml: notifications.agent_status.call
+    ctx.notifier().agents_updated(); // design.yaml: notifications.agent_status.call
     Ok(())
 }
 

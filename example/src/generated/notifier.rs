@@ -41,6 +41,11 @@ impl Notifier {
         self.0.resource_updated("ticket://tickets/{id}", params);
     }
 
+    /// Tells the subscribers of `helpdesk://agents` to read it again.
+    pub fn agents_updated(&self) {
+        self.0.resource_updated("helpdesk://agents", &());
+    }
+
     /// Tells clients to list the resources again.
     pub fn resources_changed(&self) {
         self.0.resources_changed();

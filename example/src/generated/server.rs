@@ -70,6 +70,22 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
         },
     );
 
+    mcp.tool(
+        Operation::new("follow_ticket")
+            .input(&shapes::FOLLOW_TICKET_INPUT)
+            .items(&shapes::TICKET)
+            .timeout(Duration::from_secs(300)),
+        |state, ctx, input| async move {
+            calls::call_follow_ticket(
+                    &state.services,
+                    &ctx,
+                    input,
+                    StreamSender::new(&ctx),
+                )
+                .await
+        },
+    );
+
     mcp.static_resource(Operation::new("handbook"), content::HANDBOOK_RESOURCE);
 
     mcp.resource(
@@ -102,6 +118,7 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
     );
 
     mcp.subscribable::<types::TicketParams>("ticket");
+    mcp.subscribable::<NoInput>("agents");
 
     mcp.static_prompt(
         Operation::new("triage").input(&shapes::TRIAGE_ARGUMENTS),

@@ -87,6 +87,10 @@ pub(super) static CLOSE_TICKET_INPUT: Shape = Shape::object(&[
     ])),
 ]);
 
+pub(super) static FOLLOW_TICKET_INPUT: Shape = Shape::object(
+    &[Field::required("id", Shape::U64)],
+);
+
 pub(super) static TICKET_PARAMS: Shape = Shape::object(
     &[Field::required("id", Shape::U64)],
 );

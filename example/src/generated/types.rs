@@ -134,6 +134,14 @@ pub struct CloseTicketInputBody {
     pub resolution: String,
 }
 
+/// The input of the tool `follow_ticket`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(crate = "mcp_gen_runtime::serde")]
+#[allow(missing_docs, reason = "the design does not describe it")]
+pub struct FollowTicketInput {
+    pub id: u64,
+}
+
 /// The URI variables of the resource `ticket`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]

@@ -5,6 +5,7 @@ mod ticket;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt, stream};
 use rusqlite::{Connection, OptionalExtension, named_params, params};
@@ -142,6 +143,17 @@ impl TicketStore {
             db.query_one(sql, params![key, resolution], Ticket::from_row).optional()
         });
         closed.await?.ok_or(StoreError::Closed { id })
+    }
+
+    /// Waits until a ticket is closed. It polls, since another process may share the file.
+    pub async fn until_closed(&self, id: u64) -> Result<Ticket, StoreError> {
+        loop {
+            let ticket = self.find(id).await?.ok_or(StoreError::Missing { id })?;
+            if !ticket.open {
+                return Ok(ticket);
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
     }
 
     /// Lists the tickets that follow an id, oldest first.
