@@ -2,7 +2,7 @@ scenarios:
   - name: only an urgent ticket is broadcast
     steps:
       - {call: create_ticket, with: {title: Dusty keyboard}}
-      - {call: create_ticket, with: {title: Printer on fire, priority: urgent}, save: {id: /structuredContent/id}}
+      - {call: create_ticket, with: {title: Printer on fire, priority: urgent}, save: {id: /content/0/text/id}}
       - wait: notifications/helpdesk/ticket_escalated
         expect:
           params: {id: "${id}"}

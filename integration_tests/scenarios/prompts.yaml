@@ -29,7 +29,7 @@ scenarios:
 
   - name: a dynamic prompt attaches the ticket
     steps:
-      - {call: create_ticket, with: {title: No sound}, save: {id: /structuredContent/id}}
+      - {call: create_ticket, with: {title: No sound}, save: {id: /content/0/text/id}}
       - prompt: draft_reply
         with: {id: "${id}"}
         expect:
