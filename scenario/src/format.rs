@@ -149,7 +149,7 @@ struct Operators {
     #[schemars(rename = "$length")]
     length: Option<Pattern>,
     /// A value of this JSON type.
-    #[schemars(rename = "$type", extend("enum" = TYPES.iter().map(|name| json!(name)).chain([Value::Null]).collect::<Value>()))]
+    #[schemars(rename = "$type", extend("enum" = type_names()))]
     kind: Option<String>,
     /// With `true`, the key is not there; with `false`, it is.
     #[schemars(rename = "$absent")]
@@ -193,6 +193,15 @@ enum Scalar {
     Text(String),
     Number(f64),
     Boolean(bool),
+}
+
+/// YAML reads an unquoted `null` as the value, not as the name of its type.
+fn type_names() -> Value {
+    TYPES
+        .map(Value::from)
+        .into_iter()
+        .chain([Value::Null])
+        .collect()
 }
 
 #[cfg(test)]

@@ -15,6 +15,8 @@ use super::connect::{block_on, parse_header, printable};
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
+const USAGE: &str = "mcp-gen test [OPTIONS] [FILE]... (--url URL | -- COMMAND...)";
+
 const EXAMPLES: &str = "\
 Examples:
   mcp-gen test scenarios/ -- target/debug/server
@@ -23,7 +25,8 @@ Examples:
 
 /// Run YAML scenarios against any MCP server
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("target").required(true))]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
+#[command(group = clap::ArgGroup::new("target").required(true))]
 pub(crate) struct Args {
     /// Scenario files, or folders of them
     #[arg(value_name = "FILE", required_unless_present = "design")]

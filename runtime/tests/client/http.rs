@@ -283,6 +283,10 @@ async fn mistakes_in_the_address_are_named_without_its_secrets() {
     let server = MockHttp::start().await;
     for (transport, message) in [
         (
+            Transport::http(server.url.replace("http://", "")),
+            "the server's URL must start with http:// or https://",
+        ),
+        (
             Transport::http(server.url.replace("http:", "ftp:")),
             "the server's URL must start with http:// or https://",
         ),

@@ -117,8 +117,14 @@ impl Derivation {
                 breach.variant
             );
             // Checked against the whole schema, so that no valid call is ever sent by mistake.
-            match breach.value.filter(|arguments| arguments.is_object() && document.refuses(&document.root, arguments)) {
-                Some(arguments) => self.add(&title, &[], &json!({"call": tool["name"], "with": arguments, "expect": {"invalid": breach.path}})),
+            match breach.value.filter(|arguments| {
+                arguments.is_object() && document.refuses(&document.root, arguments)
+            }) {
+                Some(arguments) => {
+                    let expect = json!({"invalid": breach.path});
+                    let step = json!({"call": tool["name"], "with": arguments, "expect": expect});
+                    self.add(&title, &[], &step);
+                }
                 None => self.untested.push(title),
             }
         }

@@ -73,7 +73,7 @@ impl Arguments {
     }
 }
 
-fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
+pub(super) fn object(text: &str) -> serde_json::Result<Map<String, Value>> {
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
 }
 

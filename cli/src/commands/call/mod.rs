@@ -24,6 +24,9 @@ use super::connect::{block_on, parse_header, printable};
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
+const USAGE: &str =
+    "mcp-gen call [OPTIONS] [TOOL] [ARGUMENT]... (--url URL | --config FILE | -- COMMAND...)";
+
 const EXAMPLES: &str = r#"Examples:
   mcp-gen call -- target/debug/server                     List what it offers
   mcp-gen call add a=1 b=2 -- target/debug/server         Call a tool
@@ -34,7 +37,8 @@ const EXAMPLES: &str = r#"Examples:
 
 /// Try any MCP server: list what it offers, call a tool, read a resource or get a prompt
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("target").required(true))]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
+#[command(group = clap::ArgGroup::new("target").required(true))]
 pub(crate) struct Args {
     /// The tool, then its arguments: NAME=VALUE, a JSON object, or @FILE with one (@- is stdin)
     #[arg(value_name = "TOOL|ARGUMENT")]
@@ -55,13 +59,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "command"])]
     server: Option<String>,
     /// Send an HTTP header to --url; may be repeated
-    #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = parse_header, conflicts_with_all = ["config", "command"])]
+    #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = parse_header)]
+    #[arg(conflicts_with_all = ["config", "command"])]
     header: Vec<(String, String)>,
     /// Speak this revision [default: the newest that the server speaks]
     #[arg(long, value_name = "REVISION")]
     protocol: Option<Revision>,
     /// Fill in the next form that the server asks for with this object; may be repeated
-    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<serde_json::Map<String, Value>>(text))]
+    #[arg(long, value_name = "JSON", value_parser = arguments::object)]
     answer: Vec<serde_json::Map<String, Value>>,
     /// How long connecting, and then the call, may take
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = parse_duration)]

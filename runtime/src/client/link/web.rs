@@ -123,6 +123,7 @@ fn parse(text: &str) -> Result<Uri, ClientError> {
     let invalid = |reason: &str| Err(ClientError::Invalid(format!("the server's URL {reason}")));
     let url = match text.trim().parse::<Uri>() {
         Ok(url) => url,
+        Err(_) if !text.contains("://") => return invalid("must start with http:// or https://"),
         Err(error) => return invalid(&format!("is not valid: {error}")),
     };
     match url.scheme_str() {
