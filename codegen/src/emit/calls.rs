@@ -8,7 +8,7 @@ use quote::quote;
 
 use super::docs::doc;
 use super::lints::Allowances;
-use super::module::{Module, PRELUDE, RUNTIME, tokens_of};
+use super::module::{Module, PRELUDE, RUNTIME, is_in_prelude, last_name, tokens_of};
 use super::signature::Signature;
 use super::{print, user_code};
 use crate::naming::bare;
@@ -46,16 +46,8 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         .iter()
         .map(|definition| bare(&definition.ident))
         .collect();
-    let (shadowing, prelude): (Vec<_>, Vec<_>) = PRELUDE
-        .iter()
-        .partition(|path| defined.contains(last_name(path)));
-    let is_prelude = |name: &String| {
-        shadowing
-            .iter()
-            .chain(&prelude)
-            .any(|path: &&str| last_name(path) == name)
-    };
-    module.yield_names(defined.iter().filter(|name| !is_prelude(name)).cloned());
+    let shadowing: Vec<_> = PRELUDE.iter().copied().filter(|path| defined.contains(last_name(path))).collect();
+    module.yield_names(defined.into_iter().filter(|name| !is_in_prelude(name)));
     module.yield_names(plan.imports.names.keys().cloned());
     if !plan.imports.globs.is_empty() {
         // A glob may supply any of them, and an import of ours would win over it.
@@ -86,10 +78,6 @@ pub(super) fn has_patterns(plan: &Plan<'_>) -> bool {
         .errors
         .iter()
         .any(|error| !error.when.is_empty())
-}
-
-fn last_name(path: &str) -> &str {
-    path.rsplit("::").next().unwrap_or(path)
 }
 
 /// What the design's Rust has in scope.
@@ -241,7 +229,7 @@ fn recognise(module: &Module<'_, '_>) -> TokenStream {
         .failures
         .iter()
         .flat_map(|variant| variant.record.idents());
-    let allowances = Allowances::default().bindings(fields.collect::<Vec<_>>());
+    let allowances = Allowances::default().bindings(fields);
     quote! {
         #doc
         #allowances

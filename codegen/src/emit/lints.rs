@@ -80,12 +80,10 @@ impl Allowances {
         )
     }
 
-    /// For the names of variables.
-    pub(super) fn bindings<'a>(self, idents: impl IntoIterator<Item = &'a Ident> + Clone) -> Self {
-        let is_placeholder = idents
-            .clone()
-            .into_iter()
-            .any(|ident| is_placeholder(&bare(ident)));
+    /// For the names of variables, and of a variant's fields, which derives bind.
+    pub(super) fn bindings<'a>(self, idents: impl IntoIterator<Item = &'a Ident>) -> Self {
+        let idents: Vec<_> = idents.into_iter().collect();
+        let is_placeholder = idents.iter().any(|ident| is_placeholder(&bare(ident)));
         self.field_names(idents)
             .when(is_placeholder, "clippy::disallowed_names", DESIGN_NAMES)
     }

@@ -219,6 +219,14 @@ impl<'p, 'd> Module<'p, 'd> {
     }
 }
 
+pub(super) fn is_in_prelude(name: &str) -> bool {
+    PRELUDE.iter().any(|path| last_name(path) == name)
+}
+
+pub(super) fn last_name(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
+}
+
 /// One of this crate's own paths, as tokens.
 pub(super) fn tokens_of(path: &str) -> TokenStream {
     let segments = path

@@ -1,15 +1,18 @@
 //! `service.rs`: what the user supplies. Also the stubs that implement it.
 
+use std::collections::BTreeSet;
+
 use mcp_gen_dsl::model::Spanned;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::docs::doc;
 use super::lints::Allowances;
-use super::module::{Module, RUNTIME, Site, tokens_of};
+use super::module::{Module, RUNTIME, Site, is_in_prelude, tokens_of};
 use super::signature::Signature;
 use super::{print, user_code};
-use crate::plan::{Method, Plan, Role, Trait};
+use crate::naming::bare;
+use crate::plan::{Method, Plan, Role, Trait, mentioned_names};
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     let mut module = Module::new(
@@ -18,6 +21,7 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         "What the program supplies to the server.",
     );
     if !plan.design.services.is_empty() {
+        import_mentioned_types(&mut module);
         module.push(user_code::glob_imports(&module));
         module.push(services(&module));
     }
@@ -27,13 +31,28 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     module
 }
 
+/// Lets a service hold the design's types, as in `Mutex<Vec<Note>>`.
+fn import_mentioned_types(module: &mut Module<'_, '_>) {
+    let (plan, mut names) = (module.plan, BTreeSet::new());
+    for service in &plan.design.services {
+        mentioned_names(plan.imports.expand(&service.ty.syntax).into_token_stream(), &mut names);
+    }
+    names.retain(|name| !is_in_prelude(name) && !["Service", "Services", "PromptProvider"].contains(&name.as_str()));
+    let idents = plan.definitions.iter().map(|definition| &definition.ident);
+    let idents: Vec<_> = idents.filter(|ident| names.contains(&bare(ident))).collect();
+    if !idents.is_empty() {
+        module.yield_names(idents.iter().map(|ident| bare(ident)));
+        module.push(quote!(use super::types::{#(#idents),*};));
+    }
+}
+
 fn services(module: &Module<'_, '_>) -> TokenStream {
     let plan = module.plan;
     let fields = plan.design.services.iter().map(|service| {
         let (ident, ty) = (&service.ident, plan.imports.expand(&service.ty.syntax));
         let doc = doc(&format!("The service `{}`.", service.name));
         let ty = module.generic("std::sync::Arc", &quote!(#ty));
-        let name = crate::naming::bare(ident);
+        let name = bare(ident);
         let is_used = plan
             .methods
             .iter()
@@ -159,14 +178,14 @@ pub(crate) fn stub(plan: &Plan<'_>, method: &Method<'_>) -> String {
 /// The `use` line for the runtime's names in all stubs, and whether they name `types`.
 pub(crate) fn stub_imports(plan: &Plan<'_>) -> (String, bool) {
     let module = stub_module(plan);
-    let mut names = std::collections::BTreeSet::new();
+    let mut names = BTreeSet::new();
     for method in plan.methods.iter().filter(|method| method.call.is_none()) {
         let signature = Signature::new(&module, method.role);
         let (parameters, result) = (
             parameters(&module, &signature, "_"),
             module.result(&signature.output_type()),
         );
-        crate::plan::mentioned_names(quote!(#parameters #result), &mut names);
+        mentioned_names(quote!(#parameters #result), &mut names);
     }
     (
         module.imports_from(RUNTIME).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! Generated servers, and the existing code that their designs name.
 
+pub mod library;
 pub mod store;
 
 macro_rules! generated {
@@ -15,5 +16,13 @@ generated! {
     awkward: "awkward-names",
     bench: "bench",
     calculator: "calculator",
+    existing: "existing",
     helpdesk: "helpdesk",
+    keywords: "keywords",
+    operations: "operations",
+}
+
+/// The servers of the random designs.
+pub mod random {
+    include!(concat!(env!("OUT_DIR"), "/random/mod.rs"));
 }

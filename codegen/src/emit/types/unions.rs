@@ -64,7 +64,7 @@ pub(super) fn items(
                 || records().any(lacks_docs),
         )
         .variant_names(ident, &idents)
-        .field_names(records().flat_map(Record::idents))
+        .bindings(records().flat_map(Record::idents))
         .variant_sizes(module.plan.design, held)
         .nested_types(&body, 3);
     let mut items = vec![quote!(#doc #attributes #allowances pub enum #ident { #body })];

@@ -1,0 +1,11 @@
+//! Tests generated code as its users meet it: through the server, and through rustc.
+
+mod agreement;
+mod crates;
+mod existing;
+mod helpdesk;
+mod instances;
+mod misfits;
+mod operations;
+mod peer;
+mod values;
