@@ -29,14 +29,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     for path in DESIGNS.iter().map(Path::new) {
         Build::new(path).to_out_dir(path.file_stem().unwrap_or_default())?;
     }
-    let (first, count) = (setting("MCP_GEN_RANDOM_SEED", 0)?, setting("MCP_GEN_RANDOM_DESIGNS", 10)?);
+    let (first, count) = (
+        setting("MCP_GEN_RANDOM_SEED", 0)?,
+        setting("MCP_GEN_RANDOM_DESIGNS", 10)?,
+    );
     let folder = Path::new(&env::var("OUT_DIR")?).join("random");
     let (mut modules, mut servers) = (String::new(), String::new());
     for seed in first..first + count {
         modules += &random_module(&folder, seed)?;
-        write!(servers, "({seed}, generated{seed}::server(stubs{seed}::Stubs)),")?;
+        write!(
+            servers,
+            "({seed}, generated{seed}::server(stubs{seed}::Stubs)),"
+        )?;
     }
-    let list = format!("/// Each seed and its server.\npub fn servers() -> Vec<(u64, mcp_gen_runtime::Builder)> {{ vec![{servers}] }}");
+    let list = format!(
+        "/// Each seed and its server.\npub fn servers() -> Vec<(u64, mcp_gen_runtime::Builder)> {{ vec![{servers}] }}"
+    );
     Ok(fs::write(folder.join("mod.rs"), modules + &list)?)
 }
 
@@ -61,6 +69,11 @@ fn random_module(folder: &Path, seed: u64) -> Result<String, Box<dyn Error>> {
     generate(&design)?.write(&own)?;
     fs::write(own.join("design.json"), text)?;
     let interface = Interface::new(&design)?;
-    let (imports, impls) = (interface.imports(&format!("super::generated{seed}")), interface.impls("Stubs"));
-    Ok(format!("pub mod generated{seed};\n\nmod stubs{seed} {{\n{imports}\npub(super) struct Stubs;\n\n{impls}}}\n\n"))
+    let (imports, impls) = (
+        interface.imports(&format!("super::generated{seed}")),
+        interface.impls("Stubs"),
+    );
+    Ok(format!(
+        "pub mod generated{seed};\n\nmod stubs{seed} {{\n{imports}\npub(super) struct Stubs;\n\n{impls}}}\n\n"
+    ))
 }

@@ -46,7 +46,11 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         .iter()
         .map(|definition| bare(&definition.ident))
         .collect();
-    let shadowing: Vec<_> = PRELUDE.iter().copied().filter(|path| defined.contains(last_name(path))).collect();
+    let shadowing: Vec<_> = PRELUDE
+        .iter()
+        .copied()
+        .filter(|path| defined.contains(last_name(path)))
+        .collect();
     module.yield_names(defined.into_iter().filter(|name| !is_in_prelude(name)));
     module.yield_names(plan.imports.names.keys().cloned());
     if !plan.imports.globs.is_empty() {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::lints::Allowances;
 use super::module::{Module, tokens_of};
-use crate::plan::Plan;
+use crate::plan::{Plan, Record, Variant};
 
 pub(super) fn module<'p, 'd>(
     plan: &'p Plan<'d>,
@@ -23,14 +24,23 @@ pub(super) fn module<'p, 'd>(
         mcp_gen_runtime::__private::require!(interface 1);
         #(mcp_gen_runtime::__private::require!(#features);)*
     });
-    let declarations = modules.iter().map(|module| {
-        let (name, visibility) = (
-            tokens_of(module.name()),
-            (module.name() == "types").then(|| quote!(pub)),
-        );
-        quote!(#visibility mod #name;)
-    });
-    entry.push(declarations.collect());
+    let (types, others): (Vec<_>, Vec<_>) = modules
+        .iter()
+        .map(Module::name)
+        .partition(|name| *name == "types");
+    // rustc reports in this order, and an error in the types explains those that it causes elsewhere.
+    entry.push(
+        types
+            .into_iter()
+            .map(|name| declaration(plan, name, &quote!(pub)))
+            .collect(),
+    );
+    entry.push(
+        others
+            .into_iter()
+            .map(|name| declaration(plan, name, &TokenStream::new()))
+            .collect(),
+    );
     entry.push(
         modules
             .iter()
@@ -38,6 +48,29 @@ pub(super) fn module<'p, 'd>(
             .collect(),
     );
     entry
+}
+
+fn declaration(plan: &Plan<'_>, module: &str, visibility: &TokenStream) -> TokenStream {
+    // Serde's derives make variables of a variant's fields, out of reach of an attribute on the enum.
+    let variants: Vec<_> = match module {
+        "failure" => plan
+            .failures
+            .iter()
+            .map(|variant| &variant.record)
+            .collect(),
+        "types" => plan
+            .definitions
+            .iter()
+            .flat_map(|definition| definition.body.variants())
+            .filter_map(Variant::record)
+            .collect(),
+        _ => Vec::new(),
+    };
+    let (name, allowances) = (
+        tokens_of(module),
+        Allowances::default().bindings(variants.into_iter().flat_map(Record::idents)),
+    );
+    quote!(#allowances #visibility mod #name;)
 }
 
 fn exports(plan: &Plan<'_>, module: &str) -> Option<TokenStream> {

@@ -95,7 +95,7 @@ fn definition(module: &Module<'_, '_>, is_serialized: bool, is_derivable: bool) 
                 .any(|variant| types::lacks_docs(&variant.record)),
         )
         .variant_names(&ident("Failure"), &idents)
-        .bindings(failures.iter().flat_map(|variant| variant.record.idents()))
+        .field_names(failures.iter().flat_map(|variant| variant.record.idents()))
         .variant_sizes(module.plan.design, held)
         .nested_types(&variants, 3);
     quote! {

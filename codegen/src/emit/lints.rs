@@ -80,7 +80,7 @@ impl Allowances {
         )
     }
 
-    /// For the names of variables, and of a variant's fields, which derives bind.
+    /// For the names of variables.
     pub(super) fn bindings<'a>(self, idents: impl IntoIterator<Item = &'a Ident>) -> Self {
         let idents: Vec<_> = idents.into_iter().collect();
         let is_placeholder = idents.iter().any(|ident| is_placeholder(&bare(ident)));

@@ -35,11 +35,18 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
 fn import_mentioned_types(module: &mut Module<'_, '_>) {
     let (plan, mut names) = (module.plan, BTreeSet::new());
     for service in &plan.design.services {
-        mentioned_names(plan.imports.expand(&service.ty.syntax).into_token_stream(), &mut names);
+        mentioned_names(
+            plan.imports.expand(&service.ty.syntax).into_token_stream(),
+            &mut names,
+        );
     }
-    names.retain(|name| !is_in_prelude(name) && !["Service", "Services", "PromptProvider"].contains(&name.as_str()));
+    names.retain(|name| {
+        !is_in_prelude(name) && !["Service", "Services", "PromptProvider"].contains(&name.as_str())
+    });
     let idents = plan.definitions.iter().map(|definition| &definition.ident);
-    let idents: Vec<_> = idents.filter(|ident| names.contains(&bare(ident))).collect();
+    let idents: Vec<_> = idents
+        .filter(|ident| names.contains(&bare(ident)))
+        .collect();
     if !idents.is_empty() {
         module.yield_names(idents.iter().map(|ident| bare(ident)));
         module.push(quote!(use super::types::{#(#idents),*};));

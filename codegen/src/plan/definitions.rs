@@ -43,6 +43,24 @@ pub(crate) enum Payload<'d> {
     Value,
 }
 
+impl<'d> Body<'d> {
+    pub(crate) fn variants(&self) -> &[Variant<'d>] {
+        match self {
+            Self::Union(_, variants) => variants,
+            _ => &[],
+        }
+    }
+}
+
+impl<'d> Variant<'d> {
+    pub(crate) fn record(&self) -> Option<&Record<'d>> {
+        match &self.payload {
+            Payload::Fields(record) => Some(record),
+            Payload::Value => None,
+        }
+    }
+}
+
 /// Where a type is written.
 struct Place {
     wish: Wish,

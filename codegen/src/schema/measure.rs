@@ -41,10 +41,10 @@ impl Measures {
     }
 
     /// A reference to a scalar saves nothing, and MCP allows no header behind a reference.
-    pub(super) fn is_worth_sharing(&self, TypeId(index): TypeId) -> bool {
+    pub(super) fn is_worth_sharing(&self, TypeId(index): TypeId, has_headers: bool) -> bool {
         self.0
             .get(index)
-            .is_some_and(|measure| measure.subschemas > 1 && !measure.has_header)
+            .is_some_and(|measure| measure.subschemas > 1 && !(has_headers && measure.has_header))
     }
 
     fn of(&self, ty: &Type) -> Measure {

@@ -200,7 +200,7 @@ impl<'d> Document<'_, 'd> {
             (Kind::Opaque, _) | (_, None) => false,
             (_, Some(id)) => {
                 self.plan.design.named(id).recursive
-                    || self.is_crowded && self.measures.is_worth_sharing(id)
+                    || self.is_crowded && self.measures.is_worth_sharing(id, self.has_headers)
             }
         }
     }

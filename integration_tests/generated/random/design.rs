@@ -4,19 +4,117 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 const NAMES: &[&str] = &[
-    "type", "self", "Self", "super", "crate", "gen", "match", "async", "fn", "ctx", "input", "stream",
-    "f", "value", "other", "extra", "foo", "new", "clone", "from_text", "into", "drop", "uri", "len",
-    "url", "_url", "URL", "get-item", "getItem", "get_item", "a b", "A B", "a.b.c", "2fa", "1", "_",
-    "-", "+1", "-1", "c++", "$ref", "@id", "größe", "名前", "имя", "😀", "a\"b", "a\\b", "{x}", "*/",
-    "services", "state", "output", "types", "std", "serde", "None", "Some", "Ok", "Err", "main",
+    "type",
+    "self",
+    "Self",
+    "super",
+    "crate",
+    "gen",
+    "match",
+    "async",
+    "fn",
+    "ctx",
+    "input",
+    "stream",
+    "f",
+    "value",
+    "other",
+    "extra",
+    "foo",
+    "new",
+    "clone",
+    "from_text",
+    "into",
+    "drop",
+    "uri",
+    "len",
+    "url",
+    "_url",
+    "URL",
+    "get-item",
+    "getItem",
+    "get_item",
+    "a b",
+    "A B",
+    "a.b.c",
+    "2fa",
+    "1",
+    "_",
+    "-",
+    "+1",
+    "-1",
+    "c++",
+    "$ref",
+    "@id",
+    "größe",
+    "名前",
+    "имя",
+    "😀",
+    "a\"b",
+    "a\\b",
+    "{x}",
+    "*/",
+    "services",
+    "state",
+    "output",
+    "types",
+    "std",
+    "serde",
+    "None",
+    "Some",
+    "Ok",
+    "Err",
+    "main",
 ];
 
 const TYPE_NAMES: &[&str] = &[
-    "Result", "Option", "String", "Vec", "Box", "Self", "Error", "Context", "Value", "Service",
-    "Services", "Failure", "Notifier", "Serialize", "Deserialize", "Deserializer", "Shape", "Field",
-    "Variant", "Uuid", "Date", "Timestamp", "Base64", "As", "BTreeMap", "Clone", "Debug", "Default",
-    "From", "Send", "Future", "Ok", "Some", "None", "D", "S", "URL", "Url", "item", "Item", "Form",
-    "EchoInput", "State", "Json", "Content", "TryFrom", "PartialEq",
+    "Result",
+    "Option",
+    "String",
+    "Vec",
+    "Box",
+    "Self",
+    "Error",
+    "Context",
+    "Value",
+    "Service",
+    "Services",
+    "Failure",
+    "Notifier",
+    "Serialize",
+    "Deserialize",
+    "Deserializer",
+    "Shape",
+    "Field",
+    "Variant",
+    "Uuid",
+    "Date",
+    "Timestamp",
+    "Base64",
+    "As",
+    "BTreeMap",
+    "Clone",
+    "Debug",
+    "Default",
+    "From",
+    "Send",
+    "Future",
+    "Ok",
+    "Some",
+    "None",
+    "D",
+    "S",
+    "URL",
+    "Url",
+    "item",
+    "Item",
+    "Form",
+    "EchoInput",
+    "State",
+    "Json",
+    "Content",
+    "TryFrom",
+    "PartialEq",
 ];
 
 const TEXTS: &[&str] = &[
@@ -46,7 +144,11 @@ pub(crate) fn design(seed: u64) -> Value {
 fn distinct(rng: &mut Rng, pool: &[&'static str], count: usize) -> Vec<&'static str> {
     // Neighbours in a pool tend to collide in Rust, so they are often taken together.
     let start = rng.usize(..pool.len() - 6);
-    let pool = if rng.bool() { &pool[start..start + 6] } else { pool };
+    let pool = if rng.bool() {
+        &pool[start..start + 6]
+    } else {
+        pool
+    };
     let mut chosen = rng.choose_multiple(pool.iter().copied(), count);
     rng.shuffle(&mut chosen);
     chosen
@@ -59,9 +161,20 @@ struct Maker {
 
 impl Maker {
     fn design(mut self) -> Value {
-        let mut types: Map<_, _> = self.type_names.clone().into_iter().map(|name| (name.to_owned(), self.definition(2))).collect();
-        let fields = self.type_names.iter().map(|name| (format!("{name}?"), json!(name)));
-        types.insert("Everything".to_owned(), json!({"fields": Map::from_iter(fields)}));
+        let mut types: Map<_, _> = self
+            .type_names
+            .clone()
+            .into_iter()
+            .map(|name| (name.to_owned(), self.definition(2)))
+            .collect();
+        let fields = self
+            .type_names
+            .iter()
+            .map(|name| (format!("{name}?"), json!(name)));
+        types.insert(
+            "Everything".to_owned(),
+            json!({"fields": Map::from_iter(fields)}),
+        );
 
         let mut tools = self.section(1, |maker| {
             json!({"description": maker.text(), "input": maker.fields(1), "output": maker.expression(), "stream": maker.expression()})
@@ -86,7 +199,11 @@ impl Maker {
             ("subscriptions", json!({"all": {"resource": resource, "watch": true}})),
         ];
         let count = self.rng.usize(..=sections.len());
-        let kept = if self.rng.bool() { &sections[..count] } else { &sections[count.min(3)..] };
+        let kept = if self.rng.bool() {
+            &sections[..count]
+        } else {
+            &sections[count.min(3)..]
+        };
         for (key, section) in kept {
             design[key] = section.clone();
         }
@@ -123,7 +240,12 @@ impl Maker {
     fn fields(&mut self, depth: usize) -> Value {
         let count = self.rng.usize(..5);
         let names = distinct(&mut self.rng, NAMES, count);
-        let fields = names.into_iter().map(|name| (format!("{name}{}", self.pick(&["", "?"])), self.definition(depth)));
+        let fields = names.into_iter().map(|name| {
+            (
+                format!("{name}{}", self.pick(&["", "?"])),
+                self.definition(depth),
+            )
+        });
         fields.collect()
     }
 
@@ -139,7 +261,11 @@ impl Maker {
 
     fn definition(&mut self, depth: usize) -> Value {
         let inner = depth.saturating_sub(1);
-        let mut definition = match self.rng.u8(if depth == 0 { 0..6 } else { 3 * u8::from(depth > 1)..12 }) {
+        let mut definition = match self.rng.u8(if depth == 0 {
+            0..6
+        } else {
+            3 * u8::from(depth > 1)..12
+        }) {
             0 | 1 => json!({"type": self.expression()}),
             2 => self.string(),
             3 => self.number(),
@@ -148,13 +274,25 @@ impl Maker {
                 json!({"enum": distinct(&mut self.rng, NAMES, count)})
             }
             5 => json!({"enum": [-1, 0, self.rng.i64(1..)]}),
-            6 => json!({"type": "array", "items": self.definition(inner), "maxItems": self.rng.u8(1..4)}),
-            7 => json!({"type": "map", "values": self.definition(inner), "minProperties": self.rng.u8(..2)}),
-            8 => json!({"tag": self.pick(&["kind", "$type", "t\"ag"]), "oneOf": self.section(4, |maker| maker.record(inner))}),
-            9 => json!({"oneOf": Vec::from_iter((0..self.rng.u8(1..4)).map(|_| self.definition(inner)))}),
+            6 => {
+                json!({"type": "array", "items": self.definition(inner), "maxItems": self.rng.u8(1..4)})
+            }
+            7 => {
+                json!({"type": "map", "values": self.definition(inner), "minProperties": self.rng.u8(..2)})
+            }
+            8 => {
+                json!({"tag": self.pick(&["kind", "$type", "t\"ag"]), "oneOf": self.section(4, |maker| maker.record(inner))})
+            }
+            9 => {
+                json!({"oneOf": Vec::from_iter((0..self.rng.u8(1..4)).map(|_| self.definition(inner)))})
+            }
             _ => self.record(inner),
         };
-        for (keyword, value) in [("description", json!(self.text())), ("nullable", json!(true)), ("sensitive", json!(true))] {
+        for (keyword, value) in [
+            ("description", json!(self.text())),
+            ("nullable", json!(true)),
+            ("sensitive", json!(true)),
+        ] {
             if self.one_in(5) {
                 definition[keyword] = value;
             }
@@ -164,17 +302,25 @@ impl Maker {
 
     fn string(&mut self) -> Value {
         match self.rng.u8(..4) {
-            0 => json!({"type": "string", "format": self.pick(&["email", "uri", "ipv4", "uuid", "date"])}),
-            1 => json!({"type": "string", "pattern": self.pick(&["^[a-z]+$", r"^\d+$", r#"\w|"#, r##""#|a"##])}),
+            0 => {
+                json!({"type": "string", "format": self.pick(&["email", "uri", "ipv4", "uuid", "date"])})
+            }
+            1 => {
+                json!({"type": "string", "pattern": self.pick(&["^[a-z]+$", r"^\d+$", r#"\w|"#, r##""#|a"##])})
+            }
             2 => json!({"type": "string", "default": self.text()}),
-            _ => json!({"type": "string", "minLength": self.rng.u8(..3), "maxLength": self.rng.u8(3..9)}),
+            _ => {
+                json!({"type": "string", "minLength": self.rng.u8(..3), "maxLength": self.rng.u8(3..9)})
+            }
         }
     }
 
     fn number(&mut self) -> Value {
         let mut number = json!({"type": self.pick(&["integer", "u8", "i16", "number"])});
-        number[self.pick(&["minimum", "exclusiveMinimum"])] = json!(self.pick(&[-5.0, 0.0, 0.5, std::f64::consts::E]));
-        number[self.pick(&["maximum", "exclusiveMaximum"])] = json!(self.pick(&[6.0, 100.0, 1e300]));
+        number[self.pick(&["minimum", "exclusiveMinimum"])] =
+            json!(self.pick(&[-5.0, 0.0, 0.5, std::f64::consts::E]));
+        number[self.pick(&["maximum", "exclusiveMaximum"])] =
+            json!(self.pick(&[6.0, 100.0, 1e300]));
         if self.one_in(3) {
             number["multipleOf"] = json!(self.pick(&[2, 3]));
         }

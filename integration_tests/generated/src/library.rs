@@ -44,7 +44,10 @@ pub struct Draft {
 /// Not an object in JSON.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "schemars lists undocumented variants as a plain `enum`")]
+#[expect(
+    missing_docs,
+    reason = "schemars lists undocumented variants as a plain `enum`"
+)]
 pub enum Genre {
     Prose,
     Verse,
@@ -70,7 +73,9 @@ pub struct Catalogue(pub Vec<&'static str>);
 impl Catalogue {
     pub(crate) fn find(&self, title: &str) -> Result<Book, LibraryError> {
         let found = self.0.iter().find(|known| **known == title);
-        found.map(book).ok_or_else(|| LibraryError::Missing(title.into()))
+        found
+            .map(book)
+            .ok_or_else(|| LibraryError::Missing(title.into()))
     }
 
     pub(crate) async fn first(&self, count: usize) -> Vec<Book> {
@@ -84,8 +89,16 @@ impl Catalogue {
 }
 
 fn book(title: &&'static str) -> Book {
-    let review = Review { at: DateTime::UNIX_EPOCH, text: None };
-    Book { title: (*title).to_owned(), pages: 100, genre: None, reviews: vec![review] }
+    let review = Review {
+        at: DateTime::UNIX_EPOCH,
+        text: None,
+    };
+    Book {
+        title: (*title).to_owned(),
+        pages: 100,
+        genre: None,
+        reviews: vec![review],
+    }
 }
 
 /// A service behind `dyn`.
@@ -128,7 +141,10 @@ pub(crate) fn fail(cause: &str, days: u32, through: &str) -> Result<(), mcp_gen_
     }
 }
 
-fn wrap(error: impl Error + Send + Sync + 'static, through: &str) -> Result<(), mcp_gen_runtime::Error> {
+fn wrap(
+    error: impl Error + Send + Sync + 'static,
+    through: &str,
+) -> Result<(), mcp_gen_runtime::Error> {
     match through {
         "source" => Err(Wrapper(error))?,
         "anyhow" => Err(anyhow::Error::new(error).context("while lending"))?,

@@ -7,7 +7,7 @@ use super::serde::{Serde, variant_names, with};
 use super::{existing, fields, lacks_docs, preface, serde_of, structural};
 use crate::emit::docs::{self, doc};
 use crate::emit::module::Module;
-use crate::plan::{Definition, Flow, Payload, Record, Variant};
+use crate::plan::{Definition, Flow, Record, Variant};
 
 pub(super) fn items(
     module: &Module<'_, '_>,
@@ -47,8 +47,8 @@ pub(super) fn items(
 
     let (ident, (doc, allowances)) = (&definition.ident, preface(module, definition));
     let idents: Vec<_> = variants.iter().map(|variant| &variant.ident).collect();
-    let records = || variants.iter().filter_map(record);
-    let held = variants.iter().map(|variant| match record(variant) {
+    let records = || variants.iter().filter_map(Variant::record);
+    let held = variants.iter().map(|variant| match variant.record() {
         Some(record) => record
             .members
             .iter()
@@ -64,19 +64,12 @@ pub(super) fn items(
                 || records().any(lacks_docs),
         )
         .variant_names(ident, &idents)
-        .bindings(records().flat_map(Record::idents))
+        .field_names(records().flat_map(Record::idents))
         .variant_sizes(module.plan.design, held)
         .nested_types(&body, 3);
     let mut items = vec![quote!(#doc #attributes #allowances pub enum #ident { #body })];
     items.extend((tag.is_none() && flow.read).then(|| deserialize(module, definition, variants)));
     items
-}
-
-fn record<'a, 'd>(variant: &'a Variant<'d>) -> Option<&'a Record<'d>> {
-    match &variant.payload {
-        Payload::Fields(record) => Some(record),
-        Payload::Value => None,
-    }
 }
 
 fn variant(
@@ -86,7 +79,7 @@ fn variant(
     mut options: Vec<TokenStream>,
 ) -> TokenStream {
     let (ident, doc) = (&variant.ident, doc(&docs::of_type(variant.ty)));
-    let payload = match record(variant) {
+    let payload = match variant.record() {
         Some(record) if record.is_empty() => None,
         Some(record) => Some(fields(module, record, serde, None)),
         None => {

@@ -14,7 +14,10 @@ async fn every_keyword_at_every_depth() {
     for tool in peer.catalog["tools"].as_array().unwrap() {
         let name = tool["name"].as_str().unwrap();
         let accepted = compare(&peer, name, CASES, "keywords").await;
-        assert!((CASES / 10..CASES * 9 / 10).contains(&accepted), "{name} accepted {accepted}, which tests too little");
+        assert!(
+            (CASES / 10..CASES * 9 / 10).contains(&accepted),
+            "{name} accepted {accepted}, which tests too little"
+        );
     }
 }
 
@@ -27,13 +30,19 @@ async fn random_designs() {
         for tool in peer.catalog["tools"].as_array().unwrap() {
             for schema in [&tool["inputSchema"], &tool["outputSchema"]] {
                 assert!(jsonschema::meta::is_valid(schema), "seed {seed}: {schema}");
-                assert!(schema["type"] == "object" && schema["properties"].is_object(), "seed {seed}: {schema}");
+                assert!(
+                    schema["type"] == "object" && schema["properties"].is_object(),
+                    "seed {seed}: {schema}"
+                );
             }
         }
         accepted += compare(&peer, "echo", CASES, &format!("seed {seed}")).await;
         total += CASES;
     }
-    assert!((total / 10..total * 9 / 10).contains(&accepted), "{accepted} of {total} tests too little");
+    assert!(
+        (total / 10..total * 9 / 10).contains(&accepted),
+        "{accepted} of {total} tests too little"
+    );
 }
 
 /// Calls a tool that gives its input back, and tells how many inputs it accepted.
@@ -49,7 +58,10 @@ async fn compare(peer: &Peer, name: &str, cases: usize, design: &str) -> usize {
             Ok(result) => {
                 let output = &result["structuredContent"];
                 assert!(inputs.is_valid(&input), "{case} was accepted");
-                assert!(outputs.is_valid(output) && is_kept(&input, output), "{case} became {output}");
+                assert!(
+                    outputs.is_valid(output) && is_kept(&input, output),
+                    "{case} became {output}"
+                );
                 accepted += 1;
             }
             Err(error) => {
@@ -64,13 +76,19 @@ async fn compare(peer: &Peer, name: &str, cases: usize, design: &str) -> usize {
 /// Whether nothing was lost. Defaults may have been added, and an `f32` rounds.
 fn is_kept(input: &Value, output: &Value) -> bool {
     match (input, output) {
-        (Value::Object(input), Value::Object(output)) => {
-            input.iter().all(|(key, value)| output.get(key).is_some_and(|kept| is_kept(value, kept)))
-        }
+        (Value::Object(input), Value::Object(output)) => input
+            .iter()
+            .all(|(key, value)| output.get(key).is_some_and(|kept| is_kept(value, kept))),
         (Value::Array(input), Value::Array(output)) => {
-            input.len() == output.len() && input.iter().zip(output).all(|(value, kept)| is_kept(value, kept))
+            input.len() == output.len()
+                && input
+                    .iter()
+                    .zip(output)
+                    .all(|(value, kept)| is_kept(value, kept))
         }
-        (Value::Number(input), Value::Number(output)) => input.as_f64().unwrap() as f32 == output.as_f64().unwrap() as f32,
+        (Value::Number(input), Value::Number(output)) => {
+            input.as_f64().unwrap() as f32 == output.as_f64().unwrap() as f32
+        }
         _ => input == output,
     }
 }

@@ -28,18 +28,24 @@ static SAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
 /// An independent judge of what a published schema accepts.
 pub(crate) fn validator(schema: &Value) -> Validator {
     let options = jsonschema::options().should_validate_formats(true);
-    options.build(&with_base64_asserted(schema.clone())).unwrap()
+    options
+        .build(&with_base64_asserted(schema.clone()))
+        .unwrap()
 }
 
 /// In JSON Schema `contentEncoding` only annotates, but a `Vec<u8>` can hold nothing else.
 fn with_base64_asserted(mut schema: Value) -> Value {
-    const BASE64: &str = "^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$";
+    const BASE64: &str =
+        "^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$";
     if schema["contentEncoding"] == "base64" {
         schema["pattern"] = BASE64.into();
     }
     match schema {
         Value::Array(items) => items.into_iter().map(with_base64_asserted).collect(),
-        Value::Object(members) => members.into_iter().map(|(key, value)| (key, with_base64_asserted(value))).collect(),
+        Value::Object(members) => members
+            .into_iter()
+            .map(|(key, value)| (key, with_base64_asserted(value)))
+            .collect(),
         other => other,
     }
 }
@@ -55,7 +61,12 @@ pub(crate) struct Instances<'s> {
 
 impl<'s> Instances<'s> {
     pub(crate) fn new(root: &'s Value, seed: u64) -> Self {
-        Self { root, rng: Rng::with_seed(seed), fitting: HashMap::new(), countdown: None }
+        Self {
+            root,
+            rng: Rng::with_seed(seed),
+            fitting: HashMap::new(),
+            countdown: None,
+        }
     }
 
     pub(crate) fn make(&mut self) -> Value {
@@ -82,7 +93,9 @@ impl<'s> Instances<'s> {
             self.object(schema, depth, is_wrong)
         } else if is("array") && !is_replaced {
             let count = self.count(&schema["minItems"], &schema["maxItems"], depth, is_wrong);
-            (0..count).map(|_| self.value(&schema["items"], depth + 1)).collect()
+            (0..count)
+                .map(|_| self.value(&schema["items"], depth + 1))
+                .collect()
         } else if is_wrong {
             self.rng.choice(&*SAMPLES).unwrap().clone()
         } else {
@@ -103,7 +116,11 @@ impl<'s> Instances<'s> {
 
     fn object(&mut self, schema: &'s Value, depth: usize, is_wrong: bool) -> Value {
         let mut object = Map::new();
-        let is_required = |name: &String| schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name));
+        let is_required = |name: &String| {
+            schema["required"]
+                .as_array()
+                .is_some_and(|all| all.iter().any(|one| one == name))
+        };
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
             if is_required(name) || depth <= DEEP && self.rng.bool() {
                 object.insert(name.clone(), self.value(property, depth + 1));
@@ -111,11 +128,21 @@ impl<'s> Instances<'s> {
         }
         let others = &schema["additionalProperties"];
         if *others != false {
-            for index in 0..self.count(&schema["minProperties"], &schema["maxProperties"], depth, is_wrong) {
+            for index in 0..self.count(
+                &schema["minProperties"],
+                &schema["maxProperties"],
+                depth,
+                is_wrong,
+            ) {
                 object.insert(format!("key/{index}"), self.value(others, depth + 1));
             }
         } else if is_wrong {
-            match self.rng.choice(object.keys()).cloned().filter(|_| self.rng.bool()) {
+            match self
+                .rng
+                .choice(object.keys())
+                .cloned()
+                .filter(|_| self.rng.bool())
+            {
                 Some(key) => object.remove(&key),
                 None => object.insert("unknown".to_owned(), 1.into()),
             };
@@ -124,13 +151,19 @@ impl<'s> Instances<'s> {
     }
 
     fn leaf(&mut self, schema: &Value) -> Value {
-        let fitting = self.fitting.entry(schema.to_string()).or_insert_with(|| match (&schema["enum"], schema.get("const")) {
-            (Value::Array(values), _) => values.clone(),
-            (_, Some(value)) => vec![value.clone()],
-            _ if schema.is_null() => SAMPLES.clone(),
-            _ => {
-                let validator = validator(schema);
-                SAMPLES.iter().filter(|sample| validator.is_valid(sample)).cloned().collect()
+        let fitting = self.fitting.entry(schema.to_string()).or_insert_with(|| {
+            match (&schema["enum"], schema.get("const")) {
+                (Value::Array(values), _) => values.clone(),
+                (_, Some(value)) => vec![value.clone()],
+                _ if schema.is_null() => SAMPLES.clone(),
+                _ => {
+                    let validator = validator(schema);
+                    SAMPLES
+                        .iter()
+                        .filter(|sample| validator.is_valid(sample))
+                        .cloned()
+                        .collect()
+                }
             }
         });
         self.rng.choice(&*fitting).cloned().unwrap_or_default()

@@ -38,25 +38,37 @@ pub(crate) const MISFITS: &[Misfit] = &[
         name: "wrong_call_type",
         design: "tools: {count: {description: Count., input: {text: string}, output: u32, call: text.len()}}",
         program: SERVE,
-        says: &["expected `u32`, found `usize`", "design.yaml: tools.count.call"],
+        says: &[
+            "expected `u32`, found `usize`",
+            "design.yaml: tools.count.call",
+        ],
     },
     Misfit {
         name: "unused_result",
         design: "tools: {clean: {description: Clean., input: {path: string}, call: 'std::fs::remove_file(path)'}}",
         program: SERVE,
-        says: &["unused `std::result::Result` that must be used", "design.yaml: tools.clean.call"],
+        says: &[
+            "unused `std::result::Result` that must be used",
+            "design.yaml: tools.clean.call",
+        ],
     },
     Misfit {
         name: "unused_future",
         design: "tools: {wait: {description: Wait., call: ctx.cancelled()}}",
         program: SERVE,
-        says: &["unused implementer of `std::future::Future`", "design.yaml: tools.wait.call"],
+        says: &[
+            "unused implementer of `std::future::Future`",
+            "design.yaml: tools.wait.call",
+        ],
     },
     Misfit {
         name: "guard_held_across_await",
         design: "tools: {wait: {description: Wait., call: 'let held = std::rc::Rc::new(1); ctx.cancelled().await; drop(held)'}}",
         program: SERVE,
-        says: &["cannot be sent between threads safely", "design.yaml: tools.wait.call"],
+        says: &[
+            "cannot be sent between threads safely",
+            "design.yaml: tools.wait.call",
+        ],
     },
     Misfit {
         name: "when_over_no_error",
@@ -68,13 +80,20 @@ pub(crate) const MISFITS: &[Misfit] = &[
         name: "type_without_schema",
         design: "types: {Thing: {rust: crate::Plain}}\nprompts: {ask: {arguments: {thing: Thing}, messages: [{role: user, text: Hi}]}}",
         program: PLAIN_TYPE,
-        says: &["`Plain` has no schema", "#[derive(schemars::JsonSchema)]", "design.yaml: types.Thing.rust"],
+        says: &[
+            "`Plain` has no schema",
+            "#[derive(schemars::JsonSchema)]",
+            "design.yaml: types.Thing.rust",
+        ],
     },
     Misfit {
         name: "type_without_serde",
         design: "types: {Thing: {type: string, rust: crate::Plain}}\ntools: {get: {description: Get., output: Thing, call: crate::Plain}}",
         program: PLAIN_TYPE,
-        says: &["`Plain` goes to clients, so it must implement `serde::Serialize`", "design.yaml: types.Thing.rust"],
+        says: &[
+            "`Plain` goes to clients, so it must implement `serde::Serialize`",
+            "design.yaml: types.Thing.rust",
+        ],
     },
     Misfit {
         name: "field_without_serde",
@@ -93,9 +112,14 @@ pub(crate) const MISFITS: &[Misfit] = &[
 #[test]
 fn rustc_leads_to_the_cause() {
     let faults = MISFITS.iter().filter_map(|Misfit { name, says, .. }| {
-        let first = messages(name).iter().find(|message| message.starts_with("error"));
+        let first = messages(name)
+            .iter()
+            .find(|message| message.starts_with("error"));
         let first = first.map_or("no error", String::as_str);
-        let missing: Vec<_> = says.iter().filter(|words| !first.contains(**words)).collect();
+        let missing: Vec<_> = says
+            .iter()
+            .filter(|words| !first.contains(**words))
+            .collect();
         (!missing.is_empty()).then(|| format!("{name} does not say {missing:?}:\n{first}"))
     });
     let faults: Vec<_> = faults.collect();

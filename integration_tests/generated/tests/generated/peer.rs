@@ -17,8 +17,15 @@ impl Peer {
 
     pub(crate) async fn with(server: Builder, client: ClientBuilder) -> Self {
         let server = server.build().unwrap();
-        let client = client.connect(Transport::in_process(&server)).await.unwrap();
-        Self { catalog: serde_json::from_str(&server.catalog()).unwrap(), server, client }
+        let client = client
+            .connect(Transport::in_process(&server))
+            .await
+            .unwrap();
+        Self {
+            catalog: serde_json::from_str(&server.catalog()).unwrap(),
+            server,
+            client,
+        }
     }
 
     /// A tool's entry in the catalog.
@@ -36,7 +43,8 @@ impl Peer {
     }
 
     pub(crate) async fn call(&self, tool: &str, arguments: Value) -> Result<Value, RpcError> {
-        self.request("tools/call", json!({"name": tool, "arguments": arguments})).await
+        self.request("tools/call", json!({"name": tool, "arguments": arguments}))
+            .await
     }
 
     /// The structured result, which must fit the tool's `outputSchema`.
@@ -64,8 +72,19 @@ impl Peer {
         let error = self.call(tool, arguments).await.unwrap_err();
         assert_eq!(error.code, RpcError::INVALID_PARAMS, "{error}");
         let data = error.data.unwrap();
-        let text = |one: &Value| format!("{} {}", one["path"].as_str().unwrap(), one["rule"].as_str().unwrap());
-        let mut violations: Vec<_> = data["violations"].as_array().unwrap().iter().map(text).collect();
+        let text = |one: &Value| {
+            format!(
+                "{} {}",
+                one["path"].as_str().unwrap(),
+                one["rule"].as_str().unwrap()
+            )
+        };
+        let mut violations: Vec<_> = data["violations"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(text)
+            .collect();
         violations.sort();
         violations
     }

@@ -1,0 +1,97 @@
+//! Properties of the generated source.
+
+use std::fmt::Write;
+
+use mcp_gen_codegen::{Design, Interface, generate};
+
+use crate::{design, file, generated};
+
+#[test]
+fn the_output_is_repeatable_wherever_the_design_is() {
+    let path = "../integration_tests/designs/awkward-names.yaml";
+    let [near, far] = [path.into(), std::fs::canonicalize(path).unwrap()].map(|path| generate(&Design::load(path).unwrap()).unwrap());
+    assert_eq!(near.files(), far.files());
+}
+
+#[test]
+fn one_more_field_is_a_small_diff() {
+    let mut body = "tools:\n".to_owned();
+    for index in 0..20 {
+        writeln!(body, "  tool{index}: {{description: Text., input: {{first: string, second{index}: u8, last: string}}}}").unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    generated(&body).write(&folder).unwrap();
+    let diff = generated(&body.replace("second7: u8", "second7: u8, new?: boolean")).check(&folder).unwrap().diff();
+    let changed: Vec<_> = diff.lines().filter(|line| line.starts_with("+ ") || line.starts_with("- ")).collect();
+    assert_eq!(changed.len(), 4, "{diff}");
+}
+
+#[test]
+fn it_names_only_the_features_that_it_needs() {
+    let features = |definition: &str| {
+        generated(&format!("tools: {{put: {{description: Put., input: {{value: {definition}}}}}}}")).features().to_vec()
+    };
+    assert_eq!(features("{type: string, format: uuid}"), [""; 0]);
+    assert_eq!(features("{type: datetime, rust: crate::Time}"), [""; 0]);
+    assert_eq!(features("array<bytes>"), ["bytes"]);
+    assert_eq!(features("{type: date, pattern: '^2'}"), ["datetime", "pattern"]);
+    assert_eq!(features("{type: string, pattern: '(?=a)'}"), ["lookaround"]);
+    assert_eq!(features("{schema: {type: string}}"), ["schema"]);
+    assert_eq!(features("{rust: crate::Thing}"), ["schemars"]);
+}
+
+#[test]
+fn a_text_cannot_become_code() {
+    let generated = generated(r#"tools: {"a\n//@ b": {description: "*/ }\r\n fn evil() {", call: '{}'}, b: {description: "*/ }\r fn evil() {"}}"#);
+    for name in ["calls.rs", "server.rs", "service.rs"] {
+        let code = syn::parse_file(file(&generated, name)).unwrap();
+        let functions = code.items.iter().filter(|item| matches!(item, syn::Item::Fn(_)));
+        assert_eq!(functions.count(), usize::from(name != "service.rs"), "{name}");
+    }
+    assert!(file(&generated, "calls.rs").lines().all(|line| !line.starts_with("//@")));
+}
+
+#[test]
+fn names_that_rust_cannot_have_are_refused() {
+    let refusal = |body: &str| generate(&design(body)).unwrap_err().to_string();
+    let hidden = refusal(
+        "resources: {log: {uri: 'log://x/{changes}', params: {changes: u8}, output: text}}\n\
+         subscriptions: {all: {resource: log, watch: {call: '{}'}}}",
+    );
+    assert!(hidden.contains("`changes` already means something in `subscriptions.all.watch.call`"), "{hidden}");
+    let lower = refusal("types: {Text: {type: string, rustName: str}}\ntools: {get: {description: Get., output: Text}}");
+    assert!(lower.contains("write `rustName: Str`"), "{lower}");
+}
+
+#[test]
+fn stubs_are_ready_to_paste() {
+    let interface = Interface::new(&design(
+        "use: [std::sync::Mutex]\nservices: {count: Mutex<u32>}\n\
+         tools: {get: {description: Get., input: {id: u8}, output: map<uuid>}, put: {description: Put., call: '{}'}}",
+    ))
+    .unwrap();
+    assert_eq!(interface.services()[0].ty, "std::sync::Mutex<u32>");
+    let expected = r#"use mcp_gen_runtime::{Context, Error};
+
+use crate::generated::{Service, types};
+impl Service for App {
+    async fn get(
+        &self,
+        _ctx: &Context,
+        _input: types::GetInput,
+    ) -> Result<std::collections::BTreeMap<String, mcp_gen_runtime::uuid::Uuid>, Error> {
+        Err("tools.get is not written yet".into())
+    }
+}
+"#;
+    assert_eq!(interface.imports("crate::generated") + &interface.impls("App"), expected);
+}
+
+#[test]
+fn a_large_embedded_file_gets_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("big.txt"), "a".repeat((1 << 20) + 1)).unwrap();
+    let text = "name: test\nversion: 1\nresources: {big: {uri: 'x://big', file: big.txt}}";
+    let generated = generate(&Design::parse(folder.path().join("design.yaml"), text).unwrap()).unwrap();
+    assert!(generated.warnings().to_string().contains("1048577 bytes"));
+}
