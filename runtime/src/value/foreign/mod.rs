@@ -17,7 +17,7 @@ pub(crate) use placeholder::RustTypes;
 
 use super::check::{Checker, Purpose};
 use super::violation::{MAX_VIOLATIONS, Place, Violation, push_segment};
-use super::{Arguments, Node, Violations};
+use super::{Arguments, Node, Number, Violations};
 
 /// A `schema:` type, or a `rust:` type alone. A validator is built when it is first needed.
 pub struct Foreign {
@@ -122,6 +122,13 @@ impl Validator {
         if checker.purpose == Purpose::Encode && at.existing {
             checker.changed |= repair::drop_absent(&self.schema, node);
         }
+        self.validate(checker, node, at);
+        if checker.purpose == Purpose::Decode && at.existing {
+            make_whole_numbers_integers(node);
+        }
+    }
+
+    fn validate(&self, checker: &mut Checker, node: &mut Node<'_>, at: &Place<'_>) {
         let mut value = node.to_value();
         if self.compiled.is_valid(&value) {
             return;
@@ -138,6 +145,23 @@ impl Validator {
                 checker.report(|| violation);
             }
         }
+    }
+}
+
+/// To JSON Schema `30.0` is an integer, but not to serde. A float field reads `30` just as well.
+fn make_whole_numbers_integers(node: &mut Node<'_>) {
+    match node {
+        Node::Number(number) => {
+            *number = number
+                .as_integer()
+                .and_then(Number::from_integer)
+                .unwrap_or(*number)
+        }
+        Node::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
+        Node::Object(members) => members
+            .iter_mut()
+            .for_each(|member| make_whole_numbers_integers(&mut member.value)),
+        _ => {}
     }
 }
 
