@@ -71,7 +71,7 @@ pub(super) fn of_tagged(union: &TaggedUnion) -> Vec<Ident> {
 pub(super) fn of_untagged(model: &Model, choices: &[Type]) -> Vec<Ident> {
     let mut seen = std::collections::HashMap::new();
     let wishes = choices.iter().map(|choice| {
-        let word = kind_name(model, choice);
+        let word = given_name(choice).map_or_else(|| kind_name(model, choice), bare);
         let count = seen
             .entry(word.clone())
             .and_modify(|count| *count += 1)

@@ -17,5 +17,10 @@ fn generated(body: &str) -> Generated {
 }
 
 fn file<'a>(generated: &'a Generated, name: &str) -> &'a str {
-    generated.files().iter().find(|file| file.name() == name).unwrap().contents()
+    generated
+        .files()
+        .iter()
+        .find(|file| file.name() == name)
+        .unwrap()
+        .contents()
 }

@@ -31,13 +31,20 @@ fn the_reference_shows_what_is_generated() {
 
 /// Its lines must come in order, whatever the spacing.
 fn assert_has_rust(generated: &Generated, shown: &str) {
-    let squeeze = |text: &str| text.split_whitespace().collect::<String>().replace(",)", ")");
+    let squeeze = |text: &str| {
+        text.split_whitespace()
+            .collect::<String>()
+            .replace(",)", ")")
+    };
     let files = generated.files().iter().map(|file| file.contents());
     let source: String = files.collect();
     let squeezed = squeeze(&source);
     let mut rest = squeezed.as_str();
     for line in shown.lines().filter(|line| line.trim() != "// …") {
-        rest = rest.split_once(&squeeze(line)).unwrap_or_else(|| panic!("`{line}` is not in\n{source}")).1;
+        rest = rest
+            .split_once(&squeeze(line))
+            .unwrap_or_else(|| panic!("`{line}` is not in\n{source}"))
+            .1;
     }
 }
 

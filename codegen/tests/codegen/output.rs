@@ -9,7 +9,8 @@ use crate::{design, file, generated};
 #[test]
 fn the_output_is_repeatable_wherever_the_design_is() {
     let path = "../integration_tests/designs/awkward-names.yaml";
-    let [near, far] = [path.into(), std::fs::canonicalize(path).unwrap()].map(|path| generate(&Design::load(path).unwrap()).unwrap());
+    let [near, far] = [path.into(), std::fs::canonicalize(path).unwrap()]
+        .map(|path| generate(&Design::load(path).unwrap()).unwrap());
     assert_eq!(near.files(), far.files());
 }
 
@@ -21,20 +22,33 @@ fn one_more_field_is_a_small_diff() {
     }
     let folder = tempfile::tempdir().unwrap();
     generated(&body).write(&folder).unwrap();
-    let diff = generated(&body.replace("second7: u8", "second7: u8, new?: boolean")).check(&folder).unwrap().diff();
-    let changed: Vec<_> = diff.lines().filter(|line| line.starts_with("+ ") || line.starts_with("- ")).collect();
+    let diff = generated(&body.replace("second7: u8", "second7: u8, new?: boolean"))
+        .check(&folder)
+        .unwrap()
+        .diff();
+    let changed: Vec<_> = diff
+        .lines()
+        .filter(|line| line.starts_with("+ ") || line.starts_with("- "))
+        .collect();
     assert_eq!(changed.len(), 4, "{diff}");
 }
 
 #[test]
 fn it_names_only_the_features_that_it_needs() {
     let features = |definition: &str| {
-        generated(&format!("tools: {{put: {{description: Put., input: {{value: {definition}}}}}}}")).features().to_vec()
+        generated(&format!(
+            "tools: {{put: {{description: Put., input: {{value: {definition}}}}}}}"
+        ))
+        .features()
+        .to_vec()
     };
     assert_eq!(features("{type: string, format: uuid}"), [""; 0]);
     assert_eq!(features("{type: datetime, rust: crate::Time}"), [""; 0]);
     assert_eq!(features("array<bytes>"), ["bytes"]);
-    assert_eq!(features("{type: date, pattern: '^2'}"), ["datetime", "pattern"]);
+    assert_eq!(
+        features("{type: date, pattern: '^2'}"),
+        ["datetime", "pattern"]
+    );
     assert_eq!(features("{type: string, pattern: '(?=a)'}"), ["lookaround"]);
     assert_eq!(features("{schema: {type: string}}"), ["schema"]);
     assert_eq!(features("{rust: crate::Thing}"), ["schemars"]);
@@ -42,13 +56,26 @@ fn it_names_only_the_features_that_it_needs() {
 
 #[test]
 fn a_text_cannot_become_code() {
-    let generated = generated(r#"tools: {"a\n//@ b": {description: "*/ }\r\n fn evil() {", call: '{}'}, b: {description: "*/ }\r fn evil() {"}}"#);
+    let generated = generated(
+        r#"tools: {"a */ //@ b": {description: "*/ }\r\n fn evil() {", call: '{}'}, b: {description: "*/ }\r fn evil() {"}}"#,
+    );
     for name in ["calls.rs", "server.rs", "service.rs"] {
         let code = syn::parse_file(file(&generated, name)).unwrap();
-        let functions = code.items.iter().filter(|item| matches!(item, syn::Item::Fn(_)));
-        assert_eq!(functions.count(), usize::from(name != "service.rs"), "{name}");
+        let functions = code
+            .items
+            .iter()
+            .filter(|item| matches!(item, syn::Item::Fn(_)));
+        assert_eq!(
+            functions.count(),
+            usize::from(name != "service.rs"),
+            "{name}"
+        );
     }
-    assert!(file(&generated, "calls.rs").lines().all(|line| !line.starts_with("//@")));
+    assert!(
+        file(&generated, "calls.rs")
+            .lines()
+            .all(|line| !line.starts_with("//@"))
+    );
 }
 
 #[test]
@@ -58,8 +85,13 @@ fn names_that_rust_cannot_have_are_refused() {
         "resources: {log: {uri: 'log://x/{changes}', params: {changes: u8}, output: text}}\n\
          subscriptions: {all: {resource: log, watch: {call: '{}'}}}",
     );
-    assert!(hidden.contains("`changes` already means something in `subscriptions.all.watch.call`"), "{hidden}");
-    let lower = refusal("types: {Text: {type: string, rustName: str}}\ntools: {get: {description: Get., output: Text}}");
+    assert!(
+        hidden.contains("`changes` already means something in `subscriptions.all.watch.call`"),
+        "{hidden}"
+    );
+    let lower = refusal(
+        "types: {Text: {type: string, rustName: str}}\ntools: {get: {description: Get., output: Text}}",
+    );
     assert!(lower.contains("write `rustName: Str`"), "{lower}");
 }
 
@@ -84,7 +116,10 @@ impl Service for App {
     }
 }
 "#;
-    assert_eq!(interface.imports("crate::generated") + &interface.impls("App"), expected);
+    assert_eq!(
+        interface.imports("crate::generated") + &interface.impls("App"),
+        expected
+    );
 }
 
 #[test]
@@ -92,6 +127,7 @@ fn a_large_embedded_file_gets_a_warning() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("big.txt"), "a".repeat((1 << 20) + 1)).unwrap();
     let text = "name: test\nversion: 1\nresources: {big: {uri: 'x://big', file: big.txt}}";
-    let generated = generate(&Design::parse(folder.path().join("design.yaml"), text).unwrap()).unwrap();
+    let generated =
+        generate(&Design::parse(folder.path().join("design.yaml"), text).unwrap()).unwrap();
     assert!(generated.warnings().to_string().contains("1048577 bytes"));
 }
