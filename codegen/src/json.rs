@@ -90,7 +90,7 @@ pub(crate) fn pretty(json: &Json) -> String {
 
 fn write_broken(text: &mut String, json: &Json, depth: usize) {
     let Some((brackets, entries)) = entries(json) else {
-        return text.push_str(&json.to_string());
+        return write_scalar(text, json);
     };
     text.push(brackets[0]);
     for (index, (key, value)) in entries.enumerate() {
@@ -112,7 +112,7 @@ fn write_broken(text: &mut String, json: &Json, depth: usize) {
 /// Gives up once the text is longer than `limit`.
 fn write_flat(text: &mut String, json: &Json, limit: usize) -> bool {
     let Some((brackets, entries)) = entries(json) else {
-        text.push_str(&json.to_string());
+        write_scalar(text, json);
         return text.len() < limit;
     };
     text.push(brackets[0]);
@@ -129,7 +129,27 @@ fn write_flat(text: &mut String, json: &Json, limit: usize) -> bool {
 
 fn write_key(text: &mut String, key: Option<&str>) {
     if let Some(key) = key {
-        text.extend([&Json::from(key).to_string(), ": "]);
+        write_string(text, key);
+        text.push_str(": ");
+    }
+}
+
+fn write_scalar(text: &mut String, json: &Json) {
+    match json {
+        Json::String(string) => write_string(text, string),
+        other => text.push_str(&other.to_string()),
+    }
+}
+
+/// Nearly every string needs no escape, and this is most of the time that a large catalog takes.
+fn write_string(text: &mut String, string: &str) {
+    if string
+        .bytes()
+        .any(|byte| matches!(byte, ..b' ' | b'"' | b'\\'))
+    {
+        text.push_str(&Json::from(string).to_string());
+    } else {
+        text.extend(["\"", string, "\""]);
     }
 }
 

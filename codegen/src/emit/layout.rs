@@ -10,7 +10,10 @@ pub(super) fn indent(line: &str) -> usize {
 }
 
 /// Rewrites `f(⏎ a,⏎ &[⏎ …⏎ ],⏎)` as `f(a, &[⏎ …⏎])`.
-pub(super) fn hug_last_arguments(printed: &str) -> String {
+pub(super) fn hug_last_arguments(printed: String) -> String {
+    if !printed.contains("&[\n") {
+        return printed;
+    }
     let mut done: Vec<String> = Vec::new();
     for line in printed.lines() {
         let is_hugged = line.trim_start().starts_with(')') && hug(&mut done, line).is_some();

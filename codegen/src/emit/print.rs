@@ -48,7 +48,7 @@ pub(super) fn file_name(design: &Design, span: Span) -> String {
 
 pub(super) fn items(tokens: TokenStream) -> String {
     match syn::parse2(tokens.clone()) {
-        Ok(file) => resolve_marks(&layout::hug_last_arguments(&prettyplease::unparse(&file))),
+        Ok(file) => resolve_marks(&layout::hug_last_arguments(prettyplease::unparse(&file))),
         // rustc explains better than we could what it does not accept.
         Err(_) => format!("{tokens}\n"),
     }

@@ -1,10 +1,12 @@
 //! Finds the structs, enums and aliases that a design needs, and names them.
 
+use std::collections::HashSet;
+
 use mcp_gen_dsl::model::{EnumMember, Field, Kind, Model, TaggedUnion, Type};
 use proc_macro2::Ident;
 
-use super::Slot;
 use super::members::{self, Record, given_name};
+use super::{Address, Slot};
 use crate::naming::{Case, Wish, bare, ident, settle};
 
 /// One item of `types.rs`.
@@ -94,13 +96,16 @@ pub(super) fn collect<'d>(
         definitions: Vec::new(),
         wishes: Vec::new(),
     };
+    let mut forms = HashSet::new();
     for named in &model.types {
+        // An alias is the same Rust type as what it names, and a type can be only one form.
+        let is_form = named.form && forms.insert(rust_identity(model, &named.ty));
         let place = Place {
             wish: Wish::written(&named.name).or_given(given_name(&named.ty)),
             key: format!("types.{}", named.name),
             summary: Some(format!("The type `{}`.", named.name)),
         };
-        collector.define(&named.ty, place, named.form.then_some(&named.name));
+        collector.define(&named.ty, place, is_form.then_some(&named.name));
     }
     let errors = model.errors.iter().map(|error| {
         collector.record(
@@ -111,7 +116,11 @@ pub(super) fn collect<'d>(
         )
     });
     let records = errors.collect();
-    for slot in slots.iter().filter(|slot| slot.is_decoded) {
+    for slot in slots {
+        if !slot.is_decoded {
+            collector.visit_described(slot.ty, &slot.words, &slot.key);
+            continue;
+        }
         let place = Place::unnamed(slot.words.clone(), slot.key.clone());
         collector.visit(
             slot.ty,
@@ -136,17 +145,39 @@ pub(super) fn collect<'d>(
     (definitions, records)
 }
 
+/// The place that defines the Rust type which this one stands for.
+fn rust_identity(model: &Model, ty: &Type) -> Address {
+    let existing = model.layers(ty).find(|layer| layer.rust.is_some());
+    existing.or(model.layers(ty).last()).unwrap_or(ty)
+}
+
 impl<'d> Collector<'d> {
     /// Defines what the unnamed type at this place needs.
     fn visit(&mut self, ty: &'d Type, place: Place) {
         match &ty.kind {
             // Its alias lets the checks name it from another module.
             Kind::Opaque => self.define(ty, place, None),
-            _ if ty.rust.is_some() => {}
+            _ if ty.rust.is_some() => self.visit_described(ty, &place.wish.stem(), &place.key),
             Kind::Struct(_) | Kind::Enum(_) | Kind::Tagged(_) | Kind::Untagged(_) => {
                 self.define(ty, place, None);
             }
             _ => self.visit_contents(ty, &place.wish.stem(), &place.key),
+        }
+    }
+
+    /// Inside a type that has no generated Rust, only a `rust:` alone needs a definition.
+    fn visit_described(&mut self, ty: &'d Type, stem: &str, key: &str) {
+        for (index, inner) in ty.children().into_iter().enumerate() {
+            let step = match &ty.kind {
+                Kind::Struct(body) => body.fields.get(index).map(|field| field.name.value.clone()),
+                _ => None,
+            };
+            let step = step.unwrap_or_else(|| index.to_string());
+            let (stem, key) = (format!("{stem} {step}"), format!("{key}.{step}"));
+            match inner.kind {
+                Kind::Opaque => self.define(inner, Place::unnamed(stem, key), None),
+                _ => self.visit_described(inner, &stem, &key),
+            }
         }
     }
 
@@ -181,7 +212,10 @@ impl<'d> Collector<'d> {
 
     fn body(&mut self, ty: &'d Type, stem: &str, key: &str) -> Body<'d> {
         match &ty.kind {
-            _ if ty.rust.is_some() => Body::Alias,
+            _ if ty.rust.is_some() => {
+                self.visit_described(ty, stem, key);
+                Body::Alias
+            }
             Kind::Struct(body) => Body::Struct(self.record(&body.fields, body.open, stem, key)),
             Kind::Enum(body) => Body::Enum(
                 members::of_enum(body)

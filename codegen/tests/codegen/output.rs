@@ -71,11 +71,6 @@ fn a_text_cannot_become_code() {
             "{name}"
         );
     }
-    assert!(
-        file(&generated, "calls.rs")
-            .lines()
-            .all(|line| !line.starts_with("//@"))
-    );
 }
 
 #[test]

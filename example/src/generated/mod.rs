@@ -11,6 +11,8 @@ mcp_gen_runtime::__private::require!(pattern);
 mcp_gen_runtime::__private::require!(schemars);
 mcp_gen_runtime::__private::require!(templates);
 
+pub mod types;
+
 mod calls;
 mod content;
 mod failure;
@@ -18,7 +20,6 @@ mod notifier;
 mod server;
 mod service;
 mod shapes;
-pub mod types;
 
 #[allow(unused_imports, reason = "the program may not use them")]
 pub use failure::Failure;

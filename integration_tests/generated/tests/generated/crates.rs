@@ -17,7 +17,12 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const FEATURES: &str =
     r#"["bytes", "datetime", "decimal", "pattern", "schemars", "templates", "uuid"]"#;
 
-const SAMPLES: [&str; 3] = ["awkward-names", "bench", "calculator"];
+const SAMPLES: [&str; 4] = [
+    "../designs/awkward-names",
+    "../designs/bench",
+    "../designs/calculator",
+    "designs/corners",
+];
 
 /// In a program nothing is exported, so rustc and Clippy mind more than in a library.
 #[test]
@@ -100,8 +105,7 @@ fn write_program(source: &Path) {
     let mut items = format!("mod random {{ include!({random}); }}\n");
     let mut statements = "drop(random::servers());\n".to_owned();
     for (index, sample) in SAMPLES.iter().enumerate() {
-        let design =
-            Design::load(format!("{ROOT}/integration_tests/designs/{sample}.yaml")).unwrap();
+        let design = Design::load(format!("{sample}.yaml")).unwrap();
         generate(&design)
             .unwrap()
             .write(source.join(format!("sample{index}")))
@@ -110,20 +114,24 @@ fn write_program(source: &Path) {
             Interface::new(&design).unwrap(),
             format!("crate::sample{index}"),
         );
-        let stubs = if interface.stubs().is_empty() {
-            String::new()
-        } else {
-            format!("stubs{index}::Stubs")
-        };
+        let mut arguments = Vec::new();
         items += &format!("mod sample{index};\n");
-        if !stubs.is_empty() {
-            items += &format!(
-                "mod stubs{index} {{\n{}pub struct Stubs;\n{}}}\n",
-                interface.imports(&module),
-                interface.impls("Stubs")
-            );
+        if !interface.services().is_empty() {
+            let fields = interface
+                .services()
+                .iter()
+                .map(|field| field.name.clone() + ": Default::default(),");
+            arguments.push(format!(
+                "{module}::Services {{ {} }}",
+                String::from_iter(fields)
+            ));
         }
-        statements += &format!("drop({module}::server({stubs}));\n");
+        if !interface.stubs().is_empty() {
+            let (imports, impls) = (interface.imports(&module), interface.impls("Stubs"));
+            items += &format!("mod stubs{index} {{\n{imports}pub struct Stubs;\n{impls}}}\n");
+            arguments.push(format!("stubs{index}::Stubs"));
+        }
+        statements += &format!("drop({module}::server({}));\n", arguments.join(", "));
     }
     write(
         &source.join("main.rs"),

@@ -1,0 +1,74 @@
+# What the other designs leave out: parts that nothing uses, and names that collide with the adapter's.
+name: corners
+version: 1.0.0
+use:
+  - std::collections::*
+  - std::sync::{self, atomic::AtomicU32 as Counter}
+
+services:
+  services: Counter
+  idle: sync::Mutex<HashMap<u8, Context>>
+
+types:
+  Result: {fields: {ok: boolean}}
+  Context: {enum: [a, b]}
+  Failure: {fields: {why: string}}
+  Unused: {fields: {either: {oneOf: [string, {fields: {at: datetime}}]}, secret: {type: bytes, sensitive: true}}}
+  UnusedAlias: array<Unused>
+  UnusedForm: {form: true, fields: {yes: boolean}}
+  SameForm: {type: UnusedForm, form: true}
+  UnusedExisting: {oneOf: [{rust: std::net::Ipv4Addr}, integer]}
+  Span:
+    rust: std::ops::Range<std::net::Ipv4Addr>
+    fields:
+      start: {rust: std::net::Ipv4Addr}
+      end: {rust: std::net::Ipv4Addr}
+  Ids: {rust: BTreeSet<u8>}
+  Key: {fields: {id: u8}}
+
+errors:
+  unreachable_host:
+    description: Cannot reach {{ host }}.
+    fields:
+      host: {type: string, rust: std::net::Ipv4Addr}
+      foo?: bytes
+  gone:
+    description: "Gone {{ f }}.\n"
+    fields: {f: u8}
+  not_there:
+    description: Not there.
+    when: error @ std::io::Error { .. } if error.kind() == std::io::ErrorKind::NotFound
+
+tools:
+  shadow:
+    description: The prelude keeps its names, and the design its own.
+    input: {input: Context, output: u8, foo?: Ids, span?: Span}
+    output: Result
+    call: |
+      let parsed: Result<u8, _> = "1".parse();
+      services.store(output.into(), sync::atomic::Ordering::Relaxed);
+      types::Result { ok: input == Context::A && parsed? == 1 }
+  refuse:
+    description: Never gives a value.
+    output: Failure
+    call: 'Err(Failure::Gone { f: 1 })?'
+  later: {description: Never returns., input: {}, output: u8, call: 'panic!("later")'}
+  stop: {description: Never returns., call: 'if ctx.is_cancelled() { panic!("a") } else { panic!("b") }'}
+
+resources:
+  fixed: {uri: 'x://fixed', text: Fixed.}
+  one: {uri: 'x://one/{id}', params: Key, output: map<bytes>, call: 'BTreeMap::from([(String::new(), vec![input.id])])'}
+  other:
+    uri: x://other/{id}
+    params: Key
+    output: text
+    list: {blocking: true, call: 'mcp_gen_runtime::ResourcePage::default().with_next_cursor(cursor)'}
+
+subscriptions:
+  fixed: {resource: fixed, watch: true}
+
+prompts:
+  shadow:
+    arguments: {topic: {type: string, complete: true}}
+    messages:
+      - {role: user, resource: {uri: 'x://{{ topic }}', text: "One\nand {{ topic }}\n"}}
