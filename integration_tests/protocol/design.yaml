@@ -93,6 +93,8 @@ tools:
   endless:
     description: Streams until it is stopped.
     stream: u64
+  hog:
+    description: Reports progress, and then holds its thread until the test releases it.
   chatter:
     description: Logs at three levels, and notifies.
   blocks:

@@ -3,6 +3,9 @@
 use bytes::Bytes;
 use serde::Serialize;
 
+/// Escaped, this many bytes still fit a buffer that a `u8` indexes with no bounds check.
+const ESCAPE_CHUNK: usize = 127;
+
 /// A JSON object being written. Keys are ours, so they need no escaping.
 pub(crate) struct Object(Vec<u8>);
 
@@ -42,6 +45,28 @@ impl Object {
         self.key(key);
         self.0.extend_from_slice(json.as_bytes());
         self
+    }
+
+    /// A member whose value is JSON text, as a string.
+    pub(crate) fn json_as_string(&mut self, key: &str, json: &str) -> &mut Self {
+        // JSON from `one_line` has no control character but, in a `RawValue`, a tab.
+        if memchr::memchr(b'\t', json.as_bytes()).is_some() {
+            return self.member(key, json);
+        }
+        self.key(key);
+        self.0.push(b'"');
+        // Quotes are too dense in JSON for a branch on each to be predicted.
+        for chunk in json.as_bytes().chunks(ESCAPE_CHUNK) {
+            let mut escaped = [b'\\'; 256];
+            let mut length = 0_u8;
+            for &byte in chunk {
+                length += u8::from(byte == b'"' || byte == b'\\');
+                escaped[usize::from(length)] = byte;
+                length += 1;
+            }
+            self.0.extend_from_slice(&escaped[..usize::from(length)]);
+        }
+        self.close(b'"')
     }
 
     /// Array items or object members that are JSON already.
@@ -126,4 +151,21 @@ pub(crate) fn members(object: &str) -> &str {
         .and_then(|rest| rest.strip_suffix('}'))
         .unwrap_or_default()
         .trim()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_as_a_string_is_what_serde_would_write() {
+        let quotes = serde_json::json!({"é": "\"\\\n".repeat(200), "b": ["", "", "x".repeat(300)]})
+            .to_string();
+        for json in [&quotes, "", "[1,\t2]", &"\"".repeat(500)] {
+            let (mut ours, mut expected) = (Object::message(), Object::message());
+            ours.json_as_string("text", json);
+            expected.member("text", json);
+            assert_eq!(ours.finish(), expected.finish());
+        }
+    }
 }

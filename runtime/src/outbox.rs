@@ -8,6 +8,8 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use crate::server::watchdog;
+
 /// What is kept, of messages that no reader is waiting for, for a client that resumes.
 const REPLAY_BYTES: usize = 256 * 1024;
 const REPLAY_MESSAGES: usize = 1024;
@@ -157,7 +159,10 @@ impl Outbox {
     fn trim(&self, state: &mut State) {
         let is_excess =
             |bytes: usize, count: usize| bytes > REPLAY_BYTES || count > REPLAY_MESSAGES;
-        while state.read > 0 && (!self.resumable || is_excess(state.read_bytes, state.read)) {
+        // The last message stays whatever its size: a large result is the likeliest to be cut off.
+        while state.read > 0
+            && (!self.resumable || state.queue.len() > 1 && is_excess(state.read_bytes, state.read))
+        {
             state.read_bytes -= state.drop_oldest();
             state.read -= 1;
         }
@@ -193,7 +198,7 @@ impl Outbox {
 impl State {
     fn wake(&mut self) {
         if let Some(reader) = self.reader.take() {
-            reader.wake();
+            watchdog::wake_stealably(reader);
         }
     }
 
@@ -237,6 +242,13 @@ impl Reader {
 
     pub(crate) async fn next(&mut self) -> Option<Numbered> {
         std::future::poll_fn(|cx| self.poll_next(cx)).await
+    }
+
+    /// Whether there is nothing more to read, and never will be.
+    #[cfg(feature = "http")]
+    pub(crate) fn is_spent(&self) -> bool {
+        let state = self.outbox.state.lock();
+        state.closed && state.read == state.queue.len()
     }
 
     /// The number of the last message read.

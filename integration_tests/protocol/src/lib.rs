@@ -11,7 +11,7 @@ use mcp_gen_runtime::{
     Builder, Changes, Completion, Context, Elicited, Error, LogLevel, Progress, PromptMessage,
     Resource, ResourcePage, Sampling, StreamSender,
 };
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
 
 use crate::generated::*;
 
@@ -137,6 +137,20 @@ impl Service for Probe {
         let _running = self.begin(ctx, "endless".to_owned());
         for number in 0.. {
             stream.send(number).await?;
+        }
+        Ok(())
+    }
+
+    async fn hog(&self, ctx: &Context) -> Result<(), Error> {
+        ctx.progress(Progress::new(1.0)).await;
+        while self
+            .release
+            .try_acquire()
+            .map(SemaphorePermit::forget)
+            .is_err()
+            && !ctx.is_cancelled()
+        {
+            std::thread::sleep(std::time::Duration::from_millis(1));
         }
         Ok(())
     }

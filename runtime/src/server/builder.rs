@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-use super::call::Gate;
+use super::gate::Gate;
 use super::registry::Registry;
 use super::{CacheHint, ErrorCodes, Limits, Server, Settings, Shared};
 use crate::hub::Hub;
@@ -86,6 +86,7 @@ impl Builder {
             replicas: replicas.transpose()?,
             signer,
             gate: Gate::new(&settings.limits),
+            watchdog: Default::default(),
             listeners: Semaphore::new(settings.limits.listeners),
             registry,
             settings,
@@ -175,7 +176,7 @@ impl Builder {
     }
 
     /// Hides every resource whose URI matches none of these patterns, in which `*` is any text.
-    /// URIs are compared decoded, and with `.` and `..` resolved.
+    /// URIs are compared without their query, decoded, and with `.` and `..` resolved.
     pub fn allow_uris(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.settings
             .exposure

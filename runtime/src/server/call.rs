@@ -2,40 +2,14 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::Poll;
-
-use tokio::sync::Semaphore;
 
 use super::fault::Subject;
 use super::request::Request;
-use super::{Fault, Limits, Transport};
+use super::{Fault, Transport};
 use crate::blueprint::{Handler, Operation, Output, Running};
 use crate::value::{Node, Shape, without_markers};
 use crate::{Call, Context};
-
-/// Bounds the methods that run at once, and the calls that wait. Waiting is first come, first served.
-pub(super) struct Gate {
-    running: Arc<Semaphore>,
-    waiting: AtomicUsize,
-}
-
-impl Gate {
-    pub(super) fn new(limits: &Limits) -> Self {
-        Self {
-            running: Arc::new(Semaphore::new(limits.calls_in_flight)),
-            waiting: AtomicUsize::new(0),
-        }
-    }
-}
-
-struct Waiting<'g>(&'g AtomicUsize);
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
-    }
-}
 
 /// One run of a method. Dropping it, however that comes about, ends the context's sending.
 pub(super) struct Invocation<'r> {
@@ -65,24 +39,10 @@ impl<'r> Invocation<'r> {
             .settings()
             .throttle
             .admit(&request.origin.caller, tool)?;
-        let Gate { running, waiting } = &request.server.0.gate;
-        let permit = match Arc::clone(running).try_acquire_owned() {
-            Ok(permit) => permit,
-            Err(_) => {
-                let ahead = waiting.fetch_add(1, Ordering::Relaxed);
-                let _waiting = Waiting(waiting);
-                if ahead >= request.server.settings().limits.calls_waiting {
-                    return Err(Fault::unavailable(
-                        "The server is busy with too many calls; try again later",
-                    ));
-                }
-                // Unconstrained, so that the first poll always takes its place in the queue.
-                let acquire = tokio::task::coop::unconstrained(Arc::clone(running).acquire_owned());
-                request
-                    .unless_ended(acquire)
-                    .await?
-                    .map_err(Fault::internal)?
-            }
+        let gate = request.server.gate();
+        let permit = match gate.try_enter() {
+            Some(permit) => permit,
+            None => Box::pin(request.unless_ended(gate.enter())).await??,
         };
         context.0.state.lock().permit = Some(Arc::new(permit));
         Ok(Self {
@@ -115,7 +75,8 @@ impl<'r> Invocation<'r> {
         };
         // A notification stays on the reader, so that the next message sees its effect.
         if self.request.origin.transport == Transport::Pipe && self.request.id.is_some() {
-            leave_the_reader().await;
+            // The reader polls a message once and then spawns it, so this keeps a user's code off the reader.
+            yield_once().await;
         }
         self.is_interrupted = true;
         let result = self
@@ -179,7 +140,7 @@ impl<'r> Invocation<'r> {
         else {
             return Ok(running.await);
         };
-        let timed = tokio::time::timeout(limit, running).await;
+        let timed = Box::pin(tokio::time::timeout(limit, running)).await;
         timed.map_err(|_| {
             Fault::internal(format!("{} timed out after {limit:?}", self.operation.name))
         })
@@ -205,6 +166,7 @@ impl Request<'_> {
         let mut aborted = pin!(self.origin.lifetime.aborted.cancelled());
         std::future::poll_fn(|cx| {
             // Work that is ready at once never registers with the tokens, one of which all calls share.
+            let _watched = self.server.0.watchdog.watch();
             if !self.cancel.is_cancelled()
                 && let Poll::Ready(value) = work.as_mut().poll(cx)
             {
@@ -235,12 +197,11 @@ async fn in_turn(steps: Vec<Running>) -> Result<Output, crate::Error> {
     Ok(output)
 }
 
-/// A pipe's reader polls each message once, and spawns it if it is not done. Pending once keeps
-/// a user's code off the reader, where a slow method would hold up every later message.
-async fn leave_the_reader() {
-    let mut has_left = false;
+/// Unlike tokio's `yield_now`, this puts the task where another worker can steal it.
+pub(crate) async fn yield_once() {
+    let mut has_yielded = false;
     std::future::poll_fn(|cx| {
-        if std::mem::replace(&mut has_left, true) {
+        if std::mem::replace(&mut has_yielded, true) {
             return Poll::Ready(());
         }
         cx.waker().wake_by_ref();

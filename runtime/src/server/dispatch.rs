@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use futures_util::future::join_all;
+use futures_util::future::{Either, join_all};
 use http::StatusCode;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use super::call::yield_once;
 use super::message::{self, Id, Malformed, Message};
 use super::mirrored::VERSION_HEADER;
 use super::observe::{self, Observation};
 pub(crate) use super::reply::error_body;
 use super::reply::{Reply, Verdict};
 use super::request::Request;
+use super::unreadable::{self, Unreadable};
 use super::{Fault, Origin, Server, Transport, methods, negotiation};
 use crate::revision::Feature;
 use crate::value::Node;
@@ -38,11 +40,21 @@ pub(crate) async fn dispatch(server: Server, origin: Arc<Origin>, bytes: Bytes) 
         origin: &origin,
         bytes: &bytes,
     };
-    match message::parse(&bytes, server.settings().limits.nesting) {
+    match unreadable::parse(&bytes, server.settings().limits.nesting) {
         Ok(Node::Array(batch)) => Box::pin(exchange.batch(batch)).await,
         Ok(message) => exchange.message(message).await,
-        Err(malformed) => Outcome::Reply(exchange.refuse(malformed)),
+        Err(unreadable) => exchange.unreadable(unreadable),
     }
+}
+
+/// For a message that a transport would not take whole.
+pub(crate) fn refuse(server: &Server, origin: &Arc<Origin>, message: Unreadable) -> Outcome {
+    Exchange {
+        server,
+        origin,
+        bytes: &Bytes::new(),
+    }
+    .unreadable(message)
 }
 
 #[derive(Clone, Copy)]
@@ -106,8 +118,19 @@ impl Exchange<'_> {
         if batch.is_empty() || batch.len() > MAX_BATCH {
             return refuse(&format!("a batch holds 1 to {MAX_BATCH} messages"));
         }
+        // Each takes its id and its place now: `join_all` may yield before it has polled them all.
+        let start = |message| {
+            let mut serving = Box::pin(self.message(message));
+            match serving.as_mut().now_or_never() {
+                Some(outcome) => Either::Left(std::future::ready(outcome)),
+                None => Either::Right(serving),
+            }
+        };
+        let started: Vec<_> = batch.into_iter().map(start).collect();
+        // On a pipe, their methods are next, and must not run on its reader.
+        yield_once().await;
         let mut body = Vec::new();
-        for outcome in join_all(batch.into_iter().map(|message| self.message(message))).await {
+        for outcome in join_all(started).await {
             if let Outcome::Reply(reply) = outcome {
                 body.push(if body.is_empty() { b'[' } else { b',' });
                 body.extend_from_slice(&reply.body);
@@ -229,6 +252,23 @@ impl Exchange<'_> {
             revision,
             cancel,
         }
+    }
+
+    fn unreadable(
+        self,
+        Unreadable {
+            mut malformed,
+            is_response,
+        }: Unreadable,
+    ) -> Outcome {
+        if !is_response {
+            return Outcome::Reply(self.refuse(malformed));
+        }
+        // The method that asked fails now, and not at its timeout.
+        if let (Some(session), Some(id)) = (&self.origin.session, malformed.id.take()) {
+            session.answer(&id, serde_json::json!({"error": malformed.error}).into());
+        }
+        self.unanswerable(self.refuse(malformed))
     }
 
     fn refuse(self, Malformed { id, error }: Malformed) -> Reply {

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 
 use bytes::{Buf, Bytes};
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserializer, Serialize};
-use serde_json::value::RawValue;
+use serde::Serialize;
 
 use crate::RpcError;
 use crate::value::Node;
@@ -71,51 +69,6 @@ pub(crate) fn without_bom(mut bytes: Bytes) -> Bytes {
         bytes.advance(3);
     }
     bytes
-}
-
-pub(super) fn parse(bytes: &[u8], max_nesting: usize) -> Result<Node<'_>, Malformed> {
-    let not_json = |cause: &dyn std::fmt::Display| Malformed {
-        id: None,
-        error: RpcError::new(RpcError::PARSE_ERROR, format!("Parse error: {cause}")),
-    };
-    let text = std::str::from_utf8(bytes).map_err(|error| not_json(&error))?;
-    Node::parse(text, max_nesting).map_err(|error| {
-        // JSON that is too deep, or holds half a surrogate pair, still has an id that waits for a reply.
-        match serde_json::from_str::<IgnoredAny>(text)
-            .ok()
-            .and_then(|_| leading_id(bytes))
-        {
-            Some(id) => Malformed::invalid(Some(id), &error.to_string()),
-            None => not_json(&error),
-        }
-    })
-}
-
-/// The id of a message that cannot be read whole, if it comes before the fault.
-pub(crate) fn leading_id(start: &[u8]) -> Option<Id> {
-    struct Seeker<'f>(&'f mut Option<Id>);
-
-    impl<'de> Visitor<'de> for Seeker<'_> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("a message")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-            while let Some(key) = map.next_key::<Cow<'_, str>>()? {
-                let value: &RawValue = map.next_value()?;
-                if key == "id" {
-                    *self.0 = Node::parse(value.get(), 0).ok().as_ref().and_then(Id::read);
-                }
-            }
-            Ok(())
-        }
-    }
-
-    let mut found = None;
-    let _ = serde_json::Deserializer::from_slice(start).deserialize_map(Seeker(&mut found));
-    found
 }
 
 impl<'a> Message<'a> {

@@ -6,6 +6,7 @@ pub(crate) mod dispatch;
 #[cfg(feature = "schema")]
 mod dynamic_tool;
 mod fault;
+mod gate;
 mod hooks;
 mod listing;
 pub(crate) mod message;
@@ -23,6 +24,8 @@ mod scopes;
 mod session;
 mod settings;
 mod throttle;
+mod unreadable;
+pub(crate) mod watchdog;
 
 use std::fmt;
 use std::sync::Arc;
@@ -30,6 +33,7 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 pub use builder::Builder;
+pub(crate) use call::yield_once;
 #[cfg(feature = "schema")]
 pub use dynamic_tool::DynamicTool;
 pub(crate) use fault::Fault;
@@ -47,8 +51,9 @@ pub(crate) use session::{Handshake, Stray};
 pub(crate) use settings::Settings;
 pub use settings::{CacheHint, ErrorCodes, Limits};
 pub use throttle::Rate;
+pub(crate) use unreadable::Unreadable;
 
-use self::call::Gate;
+use self::gate::Gate;
 use self::listing::Switch;
 use self::registry::Registry;
 use crate::ServerError;
@@ -65,6 +70,7 @@ struct Shared {
     hub: Hub,
     signer: Signer,
     gate: Gate,
+    watchdog: watchdog::Watchdog,
     listeners: Semaphore,
     #[cfg(feature = "redis")]
     replicas: Option<crate::replicas::Replicas>,
@@ -134,6 +140,10 @@ impl Server {
     #[cfg(feature = "redis")]
     pub(crate) fn replicas(&self) -> Option<&crate::replicas::Replicas> {
         self.0.replicas.as_ref()
+    }
+
+    pub(crate) fn gate(&self) -> &Gate {
+        &self.0.gate
     }
 
     pub(crate) fn signer(&self) -> &Signer {

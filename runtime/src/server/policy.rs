@@ -19,6 +19,12 @@ pub(crate) struct Exposure {
 impl Exposure {
     /// A misspelt name would otherwise hide a tool in silence.
     pub(super) fn check(&self, registry: &Registry) -> Result<(), ServerError> {
+        let templates = registry.resources.values().map(|resource| &*resource.uri);
+        self.uris
+            .check(templates, |uri| {
+                registry.resource_at(uri, |_, _| ()).is_some()
+            })
+            .map_err(ServerError::new)?;
         let tools = registry.tools.read();
         if let Some(name) = self
             .tools
@@ -92,15 +98,15 @@ impl View<'_> {
         variables: Option<&Node<'_>>,
     ) -> bool {
         let uris = &self.server.settings().exposure.uris;
-        let is_denied = |variables: &Node<'_>| {
-            uris.denies(
+        let is_permitted = |variables: &Node<'_>| {
+            uris.permits(
                 &resource
                     .template
                     .expand(&without_markers(variables.clone())),
             )
         };
         self.shows_resource(resource)
-            && (!uris.is_set() || uris.permits(uri) && !variables.is_some_and(is_denied))
+            && (!uris.is_set() || uris.permits(uri) && variables.is_none_or(is_permitted))
     }
 
     pub(super) fn permits_uri(self, uri: &str) -> bool {

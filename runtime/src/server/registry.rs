@@ -130,6 +130,11 @@ impl Registry {
         })
     }
 
+    /// Where tools can be added later, a client must be ready for them from the start.
+    pub(crate) fn may_have_tools(&self) -> bool {
+        cfg!(feature = "schema") || !self.tools.read().is_empty()
+    }
+
     pub(crate) fn tool(&self, name: &str) -> Option<Arc<Tool>> {
         self.tools.read().get(name).cloned()
     }

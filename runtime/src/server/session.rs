@@ -88,18 +88,24 @@ impl Session {
     }
 
     /// Reserves an id until the guard is dropped. `None` if it is in flight already.
-    pub(super) fn begin(&self, id: &Id, cancel: &CancellationToken) -> Option<InFlight<'_>> {
+    pub(super) fn begin<'s>(
+        &'s self,
+        id: &'s Id,
+        cancel: &'s CancellationToken,
+    ) -> Option<InFlight<'s>> {
         let mut state = self.state.lock();
         if state.closed {
             cancel.cancel();
         }
-        let Entry::Vacant(place) = state.in_flight.entry(id.clone()) else {
-            return None;
+        match state.in_flight.entry(id.clone()) {
+            // A cancelled request gets no reply, so its client cannot wait for one.
+            Entry::Occupied(taken) if !taken.get().is_cancelled() => return None,
+            place => place.insert_entry(cancel.clone()),
         };
-        place.insert(cancel.clone());
         Some(InFlight {
             session: self,
-            id: id.clone(),
+            id,
+            cancel,
         })
     }
 
@@ -153,12 +159,18 @@ impl Session {
 
 pub(super) struct InFlight<'s> {
     session: &'s Session,
-    id: Id,
+    id: &'s Id,
+    cancel: &'s CancellationToken,
 }
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        self.session.state.lock().in_flight.remove(&self.id);
+        let mut state = self.session.state.lock();
+        if let Entry::Occupied(place) = state.in_flight.entry(self.id.clone())
+            && place.get() == self.cancel
+        {
+            place.remove();
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl Connection {
     }
 }
 
-fn deliver(session: &Session, outcome: Outcome) {
+pub(super) fn deliver(session: &Session, outcome: Outcome) {
     if let Outcome::Reply(reply) = outcome {
         session.outbox.push(reply.body);
     }

@@ -2,20 +2,25 @@
 
 use std::io;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::io::{
-    AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, BufWriter,
+    AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
+    BufWriter,
 };
 
-use super::connection::Connection;
+use super::connection::{Connection, deliver};
 use crate::outbox::Reader;
-use crate::server::dispatch::error_body;
-use crate::server::message::{leading_id, without_bom};
-use crate::{Caller, RpcError, Server, ServerError};
+use crate::server::message::without_bom;
+use crate::server::{Origin, Unreadable, dispatch, yield_once};
+use crate::{Caller, Server, ServerError};
 
 const BUFFER_BYTES: usize = 64 * 1024;
+
+/// Fewer than tokio's budget for a task, whose end would park the reader where it cannot be stolen.
+const LINES_IN_A_TURN: usize = 96;
 
 impl Server {
     /// Serves one client that writes to `input` and reads from `output`, a JSON message on each
@@ -33,7 +38,11 @@ impl Server {
         output: impl AsyncWrite,
     ) -> Result<(), ServerError> {
         let connection = Connection::new(self, Default::default());
-        let writing = write_lines(connection.session.outbox.reader(None), output);
+        let (messages, mut output) = (connection.session.outbox.reader(None), pin!(output));
+        let writing = async {
+            write_lines(messages, &mut output).await?;
+            output.shutdown().await
+        };
         supervise(&connection, read_lines(connection.clone(), input), writing).await
     }
 }
@@ -92,8 +101,14 @@ pub(super) async fn read_lines(connection: Connection, input: impl AsyncRead) ->
     let origin = connection.origin(Caller::OWNER, None);
     let outbox = &connection.session.outbox;
     let mut input = pin!(BufReader::with_capacity(BUFFER_BYTES, input));
-    loop {
+    let mut patience = None;
+    for count in (0..LINES_IN_A_TURN).cycle() {
+        // Lets the calls that were read run, even when more input is always ready.
+        if count == 0 {
+            yield_once().await;
+        }
         outbox.not_full().await;
+        connection.server.gate().room(&mut patience).await;
         let mut line = Vec::new();
         // Room for the line's own CRLF.
         let length = (&mut input)
@@ -105,19 +120,7 @@ pub(super) async fn read_lines(connection: Connection, input: impl AsyncRead) ->
         }
         let is_cut = length > limit + 1 && !line.ends_with(b"\n");
         if is_cut || line.trim_ascii_end().len() > limit {
-            let error = RpcError::new(
-                RpcError::INVALID_REQUEST,
-                format!("Invalid request: a message is at most {limit} bytes"),
-            );
-            let revision = origin.handshake().map(|handshake| handshake.revision);
-            outbox.push(error_body(revision, leading_id(&line).as_ref(), &error));
-            while !line.is_empty() && !line.ends_with(b"\n") {
-                line = Vec::new();
-                (&mut input)
-                    .take(BUFFER_BYTES as u64)
-                    .read_until(b'\n', &mut line)
-                    .await?;
-            }
+            refuse_oversized(&connection, &origin, line, &mut input).await?;
             continue;
         }
         let message = without_bom(line.into());
@@ -125,6 +128,45 @@ pub(super) async fn read_lines(connection: Connection, input: impl AsyncRead) ->
             connection.accept(origin.clone(), message);
         }
     }
+    Ok(())
+}
+
+/// Answers as soon as the id is known, and discards the rest of the line.
+async fn refuse_oversized(
+    connection: &Connection,
+    origin: &Arc<Origin>,
+    mut line: Vec<u8>,
+    mut input: impl AsyncBufRead + Unpin,
+) -> io::Result<()> {
+    const END_BYTES: usize = 1024;
+    let refuse = |message| {
+        deliver(
+            &connection.session,
+            dispatch::refuse(&connection.server, origin, message),
+        )
+    };
+    let limit = connection.server.settings().limits.message_bytes;
+    let mut unanswered = Some(Unreadable::starting(
+        &line,
+        &format!("a message is at most {limit} bytes"),
+    ));
+    unanswered.take_if(|message| message.has_id()).map(refuse);
+    while !line.ends_with(b"\n") {
+        line = line.split_off(line.len().saturating_sub(END_BYTES));
+        if (&mut input)
+            .take(BUFFER_BYTES as u64)
+            .read_until(b'\n', &mut line)
+            .await?
+            == 0
+        {
+            break;
+        }
+    }
+    if let Some(mut message) = unanswered {
+        message.ending(&line[line.len().saturating_sub(END_BYTES)..]);
+        refuse(message);
+    }
+    Ok(())
 }
 
 /// Flushes only when nothing more is waiting, so that a burst of replies is a few writes.
@@ -139,7 +181,7 @@ pub(super) async fn write_lines(mut messages: Reader, output: impl AsyncWrite) -
             }
         };
         let Some((_, message)) = next else {
-            return output.shutdown().await;
+            return output.flush().await;
         };
         output.write_all(&message).await?;
         output.write_all(b"\n").await?;

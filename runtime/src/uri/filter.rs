@@ -6,23 +6,58 @@ use percent_encoding::percent_decode_str;
 /// layers a URI is simply refused.
 const MAX_LAYERS: usize = 4;
 
+/// Patterns in which `*` is any text. They judge a URI without its query, whose many spellings no
+/// pattern could cover.
 #[derive(Default)]
 pub(crate) struct UriFilter {
-    /// Resolved patterns, in which `*` is any text.
     allowed: Option<Vec<String>>,
-    /// The same, in lower case: where case may not matter, denying must not depend on it.
+    /// In lower case: where case may not matter, denying must not depend on it.
     denied: Vec<String>,
+    /// All of them, as they were given.
+    given: Vec<String>,
 }
 
 impl UriFilter {
     pub(crate) fn allow(&mut self, patterns: impl Iterator<Item = String>) {
-        let resolved = patterns.map(|pattern| resolve(&pattern).unwrap_or(pattern));
+        let resolved = self.keep(patterns);
         self.allowed.get_or_insert_default().extend(resolved);
     }
 
     pub(crate) fn deny(&mut self, patterns: impl Iterator<Item = String>) {
+        let resolved = self.keep(patterns);
         self.denied
-            .extend(patterns.map(|pattern| resolve(&pattern).unwrap_or(pattern).to_lowercase()));
+            .extend(resolved.iter().map(|pattern| pattern.to_lowercase()));
+    }
+
+    fn keep(&mut self, patterns: impl Iterator<Item = String>) -> Vec<String> {
+        let keep = |pattern: String| {
+            self.given.push(pattern.clone());
+            resolve(&pattern).unwrap_or(pattern)
+        };
+        patterns.map(keep).collect()
+    }
+
+    /// A pattern that can match nothing would deny nothing, in silence.
+    pub(crate) fn check<'t>(
+        &self,
+        templates: impl Iterator<Item = &'t str> + Clone,
+        exists: impl Fn(&str) -> bool,
+    ) -> Result<(), String> {
+        for pattern in &self.given {
+            if pattern.contains(['{', '?', '#']) {
+                return Err(format!(
+                    "the URI pattern {pattern:?} has a variable, query or fragment; a pattern is the URI before its query, with * for any text"
+                ));
+            }
+            let resolved = resolve(pattern)
+                .unwrap_or_else(|| pattern.clone())
+                .to_lowercase();
+            let may_match = |template| overlaps(&resolved, &fixed_start(template).to_lowercase());
+            if !(exists(pattern) || pattern.contains('*') && templates.clone().any(may_match)) {
+                return Err(format!("the URI pattern {pattern:?} can match no resource"));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn is_set(&self) -> bool {
@@ -30,44 +65,54 @@ impl UriFilter {
     }
 
     pub(crate) fn permits(&self, uri: &str) -> bool {
-        let is_allowed =
-            |patterns: &Vec<String>| resolve(uri).is_some_and(|uri| matches_any(patterns, &uri));
+        let is_allowed = |patterns: &Vec<String>| {
+            resolve(uri).is_some_and(|uri| patterns.iter().any(|pattern| matches(pattern, &uri)))
+        };
         !self.denies(uri) && self.allowed.as_ref().is_none_or(is_allowed)
     }
 
     pub(crate) fn denies(&self, uri: &str) -> bool {
-        !self.denied.is_empty()
-            && resolve(uri).is_none_or(|uri| matches_any(&self.denied, &uri.to_lowercase()))
+        if self.denied.is_empty() {
+            return false;
+        }
+        let Some(resolved) = resolve(uri).map(|uri| uri.to_lowercase()) else {
+            // It could mean anything under its scheme.
+            let scheme = uri
+                .split_inclusive(':')
+                .next()
+                .unwrap_or_default()
+                .to_lowercase();
+            return self.denied.iter().any(|pattern| overlaps(pattern, &scheme));
+        };
+        // With the slash, `secret/*` denies `secret` itself.
+        self.denied
+            .iter()
+            .any(|pattern| matches(pattern, &resolved) || matches(pattern, &format!("{resolved}/")))
     }
 
     /// Whether any instance of a template could pass, judged by the text before its first variable.
     pub(crate) fn may_permit(&self, template: &str) -> bool {
-        let start = template.split('{').next().unwrap_or_default();
-        let start =
-            resolve(start).map_or(start.to_owned(), |resolved| match start.ends_with('/') {
-                true if !resolved.ends_with('/') => resolved + "/",
-                _ => resolved,
-            });
-        let overlaps = |pattern: &String| {
-            let fixed = pattern.split('*').next().unwrap_or_default();
-            fixed.starts_with(&start) || pattern.contains('*') && start.starts_with(fixed)
-        };
+        let start = fixed_start(template);
         let covers =
             |pattern: &String| pattern.ends_with('*') && matches(pattern, &start.to_lowercase());
-        !self.denied.iter().any(covers)
-            && self
-                .allowed
-                .as_ref()
-                .is_none_or(|patterns| patterns.iter().any(overlaps))
+        let may_allow =
+            |patterns: &Vec<String>| patterns.iter().any(|pattern| overlaps(pattern, &start));
+        !self.denied.iter().any(covers) && self.allowed.as_ref().is_none_or(may_allow)
     }
 }
 
-/// A pattern without a query also stands for that URI with any query.
-fn matches_any(patterns: &[String], uri: &str) -> bool {
-    let bare = uri.split('?').next().unwrap_or(uri);
-    patterns
-        .iter()
-        .any(|pattern| matches(pattern, bare) || pattern.contains('?') && matches(pattern, uri))
+fn fixed_start(template: &str) -> String {
+    let start = template.split('{').next().unwrap_or_default();
+    resolve(start).map_or(start.to_owned(), |resolved| match start.ends_with('/') {
+        true if !resolved.ends_with('/') => resolved + "/",
+        _ => resolved,
+    })
+}
+
+/// Whether a pattern could match some text that begins with `start`.
+fn overlaps(pattern: &str, start: &str) -> bool {
+    let fixed = pattern.split('*').next().unwrap_or_default();
+    fixed.starts_with(start) || pattern.contains('*') && start.starts_with(fixed)
 }
 
 fn matches(pattern: &str, text: &str) -> bool {
@@ -86,12 +131,12 @@ fn matches(pattern: &str, text: &str) -> bool {
     rest.is_some()
 }
 
-/// Decoded, with its scheme in lower case, and without `.`, `..` or empty segments. `None` if it
+/// Without its query, decoded, with its scheme in lower case, and without `.`, `..` or empty segments. `None` if it
 /// climbs out of its first segment, which a method and RFC 3986 would read differently.
 fn resolve(uri: &str) -> Option<String> {
     // Split first: an escaped `?` is part of the path that a method gets, `..` after it included.
-    let (path, query) = uri.split_at(uri.find('?').unwrap_or(uri.len()));
-    let path = decode(path)?.replace('?', "%3F");
+    let path = uri.split('?').next().unwrap_or(uri);
+    let path = decode(path)?;
     let (scheme, rest) = path.split_once(':').unwrap_or(("", &path));
     let (slashes, rest) = rest.split_at(if rest.starts_with("//") { 2 } else { 0 });
     let mut segments = rest.split(['/', '\\']);
@@ -113,11 +158,7 @@ fn resolve(uri: &str) -> Option<String> {
     } else {
         scheme.to_ascii_lowercase() + ":"
     };
-    Some(format!(
-        "{scheme}{slashes}{}{}",
-        kept.join("/"),
-        decode(query)?
-    ))
+    Some(format!("{scheme}{slashes}{}", kept.join("/")))
 }
 
 fn decode(text: &str) -> Option<String> {
@@ -164,6 +205,8 @@ mod tests {
             "file:///docs/..%5Cetc",
             "file:///docs/x%3F/../../etc",
             "file:///docs/secret/a",
+            "file:///docs/secret",
+            "file:///docs/secret%2Fa%2F..",
             "file:///docs//./%73ecret/a",
             "file:///docs/SECRET/a",
             "file:///docs/id.key?x=1",

@@ -205,3 +205,24 @@ async fn a_client_is_never_asked_for_what_it_did_not_declare() {
         -32603
     );
 }
+
+#[tokio::test]
+async fn an_answer_that_cannot_be_read_fails_its_question_and_is_not_answered() {
+    let (server, _) = server_with(|builder| builder.limits(|limits| limits.message_bytes = 1000));
+    let mut client = Pipe::open(&server, OLD).await;
+    for content in [
+        r#""Hi \ud83d""#.to_owned(),
+        json!("x".repeat(2000)).to_string(),
+    ] {
+        let call = client.start("tools/call", tool("book", json!({}))).await;
+        let question = client.next().await["id"].take();
+        client
+            .write(format!(
+                "{{\"result\":{content},\"jsonrpc\":\"2.0\",\"id\":{question}}}\n"
+            ))
+            .await;
+        let reply = client.next().await;
+        assert_eq!((&reply["id"], code(&reply)), (&call, -32603));
+        client.assert_quiet().await;
+    }
+}

@@ -246,3 +246,21 @@ async fn a_rate_allows_a_burst_and_then_refills() {
     tokio::time::advance(Duration::from_secs(40)).await;
     assert_eq!(codes(&["whoami"]).await, [0]);
 }
+
+#[tokio::test]
+async fn an_oversized_request_is_answered_under_an_id_that_comes_last() {
+    let (server, _) = server_with(|builder| builder.limits(|limits| limits.message_bytes = 1000));
+    let mut client = Pipe::open(&server, "2025-06-18").await;
+    let start = format!(
+        r#"{{"method":"ping","params":{{"p":"{}","id":5}}"#,
+        "p".repeat(200_000)
+    );
+    for (end, id) in [
+        (r#","jsonrpc":"2.0","id":7}"#, json!(7)),
+        ("}", json!(null)),
+    ] {
+        client.write(format!("{start}{end}\n")).await;
+        let reply = client.next().await;
+        assert_eq!((&reply["id"], code(&reply)), (&id, -32600));
+    }
+}

@@ -43,12 +43,22 @@ async fn loggers_get_payloads_only_when_switched_on_and_never_secrets() {
                 tool("login", json!(r#"{"user":"ada","password":"secret-4"}"#)),
             )
             .await;
+        client
+            .request(
+                "tools/call",
+                json!({"name": "login", "args": {"password": "secret-7"}}),
+            )
+            .await;
+        let reference = json!({"type": "ref/resource", "uri": "vault://secret-8"});
+        client
+            .request("completion/complete", json!({"ref": reference}))
+            .await;
         client.read("vault://secret-5").await;
         client.read("valt://secret-6").await;
         client.call("echo", json!({"text": "plain"})).await;
 
         let log = log.lock().unwrap();
-        let log = &log[log.len() - 14..];
+        let log = &log[log.len() - 18..];
         assert!(log.iter().all(|payload| payload.is_some() == switched_on));
         assert!(!json!(log).to_string().contains("secret"), "{}", json!(log));
         if switched_on {
@@ -57,7 +67,7 @@ async fn loggers_get_payloads_only_when_switched_on_and_never_secrets() {
                 json!({"user": "ada", "password": "[redacted]"})
             );
             assert_eq!(
-                json!(log[13])["result"]["structuredContent"],
+                json!(log[17])["result"]["structuredContent"],
                 json!({"text": "plain"})
             );
         }

@@ -231,3 +231,98 @@ async fn the_log_has_spans_with_the_trace_and_payloads_only_when_asked() {
         assert!(!log.contains("correct horse"), "{log}");
     }
 }
+
+#[tokio::test]
+async fn a_method_that_holds_its_thread_holds_up_neither_its_progress_nor_other_calls() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_probe"));
+    let (mut client, _child) = Pipe::spawn(
+        command.env("TOKIO_WORKER_THREADS", "2").kill_on_drop(true),
+        NEW,
+    );
+    for _ in 0..5 {
+        let id = client.start("tools/call", streamed("hog", json!({}))).await;
+        assert_eq!(client.next().await["params"]["progress"], 1);
+        client.assert_quiet().await;
+        client.cancel(&id).await;
+        client.assert_quiet().await;
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn the_standard_streams_may_be_sockets_or_files_or_shared_with_the_log() {
+    use std::io::{Read, Write};
+    use std::os::fd::OwnedFd;
+
+    let request = Speaker::new(NEW).request("tools/call", tool("big", json!({"bytes": 1})));
+    let is_answered = |output: &str| {
+        output
+            .lines()
+            .any(|line| serde_json::from_str(line).is_ok_and(|reply: Value| text(&reply) == "x"))
+    };
+
+    let (mut ours, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
+    let mut child = Command::new(env!("CARGO_BIN_EXE_probe"))
+        .stdin(OwnedFd::from(theirs.try_clone().unwrap()))
+        .stdout(OwnedFd::from(theirs))
+        .spawn()
+        .unwrap();
+    writeln!(ours, "{request}").unwrap();
+    ours.shutdown(std::net::Shutdown::Write).unwrap();
+    assert!(soon(child.wait()).await.unwrap().success());
+    let mut output = String::new();
+    ours.read_to_string(&mut output).unwrap();
+    assert!(is_answered(&output), "{output}");
+
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("one-request.json");
+    std::fs::write(&file, request.to_string()).unwrap();
+    let mut shell = Command::new("sh");
+    let output = soon(
+        shell
+            .args(["-c", r#""$0" <"$1" 2>&1"#, env!("CARGO_BIN_EXE_probe")])
+            .arg(file)
+            .output(),
+    )
+    .await
+    .unwrap();
+    assert!(
+        is_answered(&String::from_utf8_lossy(&output.stdout)),
+        "{output:?}"
+    );
+}
+
+#[tokio::test]
+async fn a_client_that_merely_writes_fast_is_not_refused() {
+    const CALLS: usize = 5000;
+    let (mut client, _child) = Pipe::process(&[], NEW);
+    let requests: String = (0..CALLS)
+        .map(|_| {
+            format!(
+                "{}\n",
+                client
+                    .speaker
+                    .request("tools/call", tool("big", json!({"bytes": 1})))
+            )
+        })
+        .collect();
+    client.write(requests).await;
+    for _ in 0..CALLS {
+        assert_eq!(text(&client.next().await), "x");
+    }
+}
+
+#[tokio::test]
+async fn a_uri_pattern_that_could_match_nothing_is_refused() {
+    for pattern in [
+        "item://items/{id}",
+        "data://query?open=false",
+        "note://readme,note://picture",
+        "itme://*",
+    ] {
+        let (code, _, errors) = run(&["--deny-uri", pattern]).await;
+        assert!(
+            code == Some(1) && errors.contains(&format!("the URI pattern {pattern:?}")),
+            "{errors}"
+        );
+    }
+}

@@ -138,3 +138,31 @@ async fn a_session_expires_with_its_subscriptions_but_never_during_a_call() {
     expect_event(&mut control, "watch 1 was cancelled").await;
     assert_eq!(client.request("ping", json!({})).await.status, 404);
 }
+
+#[tokio::test]
+async fn a_large_result_is_replayed_and_a_spent_stream_says_stop() {
+    let mut client = Web::open(&server().0, OLD).await;
+    let mut stream = client
+        .request("tools/call", streamed("count", json!({"to": 60_000})))
+        .await;
+    let mut ids = Vec::new();
+    while let Some(event) = stream.event().await {
+        ids.extend(event.field("id").map(String::from));
+    }
+    let replayed = client
+        .get(&[("last-event-id", &ids[ids.len() - 2])])
+        .await
+        .all_messages()
+        .await;
+    assert_eq!(
+        replayed[0]["result"]["structuredContent"]["items"][59_999],
+        60_000
+    );
+    assert_eq!(
+        client
+            .get(&[("last-event-id", &ids[ids.len() - 1])])
+            .await
+            .status,
+        204
+    );
+}

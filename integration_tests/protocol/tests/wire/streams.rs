@@ -328,3 +328,43 @@ async fn stateless_posts_may_share_an_id() {
         ("a", "a")
     );
 }
+
+#[tokio::test]
+async fn an_id_is_free_as_soon_as_its_request_is_cancelled() {
+    let (server, _control) = server();
+    let mut client = Pipe::open(&server, OLD).await;
+    let call = |params: Value| json!({"jsonrpc": "2.0", "id": 5, "method": "tools/call", "params": params});
+    let cancel = notification("notifications/cancelled", json!({"requestId": 5}));
+    client
+        .write(format!(
+            "{}\n{cancel}\n{}\n",
+            call(tool("wait", json!({"name": "a"}))),
+            call(tool("big", json!({"bytes": 1})))
+        ))
+        .await;
+    assert_eq!(text(&client.next().await), "x");
+}
+
+#[tokio::test]
+async fn the_last_call_of_a_long_batch_can_be_cancelled() {
+    let (server, _control) = server();
+    let mut client = Pipe::open(&server, "2025-03-26").await;
+    let mut batch: Vec<_> = (0..99)
+        .map(|_| {
+            client
+                .speaker
+                .request("tools/call", tool("echo", json!({})))
+        })
+        .collect();
+    batch.push(
+        client
+            .speaker
+            .request("tools/call", tool("wait", json!({"name": "a"}))),
+    );
+    let cancel = notification(
+        "notifications/cancelled",
+        json!({"requestId": batch[99]["id"]}),
+    );
+    client.write(format!("{}\n{cancel}\n", json!(batch))).await;
+    assert_eq!(client.next().await.as_array().unwrap().len(), 99);
+}

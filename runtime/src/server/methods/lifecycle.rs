@@ -95,7 +95,7 @@ fn describe(request: &Request<'_>, result: &mut Object) {
 
     result.optional("instructions", registry.instructions.as_ref());
     result.open("capabilities", b'{').raw("logging", "{}");
-    if !registry.tools.read().is_empty() {
+    if registry.may_have_tools() {
         result.raw("tools", CHANGES);
     }
     if !registry.prompts.is_empty() {

@@ -109,7 +109,7 @@ fn agree_on_methods(
 ) -> Result<Vec<String>, Fault> {
     let registry = request.server.registry();
     let lists = [
-        ("tools", !registry.tools.read().is_empty()),
+        ("tools", registry.may_have_tools()),
         ("prompts", !registry.prompts.is_empty()),
         ("resources", !registry.resources.is_empty()),
     ];
@@ -155,7 +155,7 @@ async fn agree_on_resources(
     for uri in uris {
         match subscription(request, uri).await {
             Ok(subscription) => subscriptions.push(subscription),
-            Err(Fault::Rpc(..)) => {}
+            Err(Fault::Rpc(_, http::StatusCode::OK)) => {}
             Err(fault) => return Err(fault),
         }
     }

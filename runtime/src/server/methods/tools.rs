@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::wrong_output;
-use crate::Context;
 use crate::blueprint::{Operation, Output};
 use crate::context::Items;
 use crate::json::Object;
@@ -14,6 +13,7 @@ use crate::server::fault::Subject;
 use crate::server::registry::Tool;
 use crate::server::request::{Request, take_arguments};
 use crate::value::{Arguments, Node, Violations, check_input};
+use crate::{Content, Context};
 
 pub(super) async fn call(request: &Request<'_>, mut params: Node<'_>) -> Result<Object, Fault> {
     let name = request.required_text(&mut params, "name")?;
@@ -56,7 +56,7 @@ pub(super) async fn call(request: &Request<'_>, mut params: Node<'_>) -> Result<
             write_json(request, &mut result, &format!(r#"{{"items":[{items}]}}"#))
         }
         (Output::Empty, None) => _ = result.raw("content", "[]"),
-        (Output::Text(text), _) => write_text(&mut result, &text),
+        (Output::Text(text), _) => _ = result.member("content", &[Content::text(text)]),
         (Output::Json(json), _) => {
             let json = checked_output(operation, json)?;
             let json = if operation.wraps_output {
@@ -125,19 +125,15 @@ fn streamed_items(operation: &Operation, context: &Context) -> Result<Option<Str
     }
 }
 
-fn write_text(result: &mut Object, text: &str) {
-    result
-        .open("content", b'[')
-        .splice(r#"{"type":"text""#)
-        .member("text", text)
-        .close(b'}')
-        .close(b']');
-}
-
 /// The value is serialized once: the same bytes go out as they are, and escaped as the text copy.
 fn write_json(request: &Request<'_>, result: &mut Object, json: &str) {
     result.reserve(json.len() * 5 / 2);
-    write_text(result, json);
+    result
+        .open("content", b'[')
+        .splice(r#"{"type":"text""#)
+        .json_as_string("text", json)
+        .close(b'}')
+        .close(b']');
     if request.revision.has(Feature::StructuredContent) {
         result.raw("structuredContent", json);
     }

@@ -135,21 +135,19 @@ impl<'a> Observation<'a> {
     /// What belongs to no known operation is withheld: its name may only be misspelt.
     fn request_payload(&self, mut params: Node<'_>) -> Value {
         let input = self.operation.as_ref().map(|operation| operation.input);
+        let is_open = input.is_some_and(|input| !input.holds_secrets());
         match (self.method, input, &mut params) {
-            ("tools/call" | "prompts/get", Some(input), Node::Object(members)) => {
-                let arguments = members
-                    .iter_mut()
-                    .filter(|member| member.key == "arguments");
-                arguments.for_each(|arguments| input.redact(&mut arguments.value));
-            }
             (_, Some(input), payload) if self.id.is_null() => input.redact(payload),
-            (_, Some(input), _) if !input.holds_secrets() => {}
             ("initialize" | "logging/setLevel" | "notifications/cancelled", ..) => {}
+            _ if is_open => {}
             (.., Node::Object(members)) => {
-                let unknown = members
-                    .iter_mut()
-                    .filter(|member| !matches!(&*member.key, "_meta" | "name" | "ref" | "cursor"));
-                unknown.for_each(|member| member.value = REDACTED);
+                for member in members {
+                    match (&*member.key, input) {
+                        ("_meta" | "name" | "cursor", _) | ("ref", Some(_)) => {}
+                        ("arguments", Some(input)) => input.redact(&mut member.value),
+                        _ => member.value = REDACTED,
+                    }
+                }
             }
             (.., params) => *params = REDACTED,
         }

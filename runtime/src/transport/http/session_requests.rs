@@ -33,7 +33,12 @@ impl Endpoint {
                 let outbox = lease.stream(stream).ok_or_else(|| {
                     Refusal::new(StatusCode::GONE, "That stream can no longer be resumed")
                 })?;
-                (stream, Some(after), outbox.reader(Some(after)))
+                let reader = outbox.reader(Some(after));
+                // 204 tells a client to stop; after an empty stream it would reconnect for ever.
+                if reader.is_spent() {
+                    return Ok(respond::empty(StatusCode::NO_CONTENT));
+                }
+                (stream, Some(after), reader)
             }
             last => {
                 let last = last.filter(|(stream, _)| *stream == lease.own_stream);

@@ -1,4 +1,4 @@
-//! Standard input and output, on two plain threads: tokio's own cost ten times as much for a line.
+//! A standard stream that cannot be polled gets a plain thread: tokio's own cost ten times as much for a line.
 
 use std::io::{self, Read, Write};
 use std::pin::Pin;
@@ -8,58 +8,11 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
-use super::connection::Connection;
-use super::pipe::{read_lines, supervise, write_lines};
-use crate::server::Serving;
-use crate::{Server, ServerError};
-
-impl Server {
-    /// Serves the client on standard input and output, until the input ends and the calls in
-    /// flight have had their [grace period](crate::Limits::shutdown_grace).
-    ///
-    /// Nothing else in the process may write to standard output meanwhile.
-    ///
-    /// # Errors
-    ///
-    /// If reading or writing fails for another reason than that the client has gone.
-    pub async fn serve_stdio(&self) -> Result<(), ServerError> {
-        self.serve_stdio_until(std::future::pending()).await
-    }
-
-    /// Like [`serve_stdio`](Self::serve_stdio), but `stop` counts as the end of the input.
-    ///
-    /// # Errors
-    ///
-    /// As [`serve_stdio`](Self::serve_stdio).
-    pub async fn serve_stdio_until(
-        &self,
-        stop: impl Future<Output = ()>,
-    ) -> Result<(), ServerError> {
-        let serving = Serving::begin(self);
-        let connection = Connection::new(self, Default::default());
-        let messages = connection.session.outbox.reader(None);
-        let writing = on_thread("mcp-stdout", write_lines(messages, Blocking(io::stdout())))?;
-        let reading = on_thread(
-            "mcp-stdin",
-            read_lines(connection.clone(), Blocking(io::stdin())),
-        )?;
-        let reading = async {
-            tokio::select! {
-                read = reading => read,
-                () = stop => Ok(()),
-            }
-        };
-        let served = supervise(&connection, reading, writing).await;
-        serving.finish().await;
-        served
-    }
-}
-
 /// The thread is never joined: one that is blocked on its stream must not keep the process alive.
-fn on_thread(
-    name: &str,
+pub(super) fn on_thread(
+    name: &'static str,
     work: impl Future<Output = io::Result<()>> + Send + 'static,
-) -> Result<impl Future<Output = io::Result<()>>, ServerError> {
+) -> impl Future<Output = io::Result<()>> + 'static {
     let (done, result) = oneshot::channel();
     let runtime = Handle::current();
     let thread = std::thread::Builder::new()
@@ -68,16 +21,16 @@ fn on_thread(
             let _runtime = runtime.enter();
             let _ = done.send(pollster::block_on(work));
         });
-    thread.map_err(|error| ServerError::io("cannot start a thread", error))?;
-    Ok(async {
+    async {
+        thread?;
         result
             .await
             .unwrap_or_else(|_| Err(io::Error::other("its thread panicked")))
-    })
+    }
 }
 
 /// Blocks when polled, so it belongs on a thread of its own.
-struct Blocking<T>(T);
+pub(super) struct Blocking<T>(pub(super) T);
 
 impl<T: Read + Unpin> AsyncRead for Blocking<T> {
     fn poll_read(
