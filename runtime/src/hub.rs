@@ -2,6 +2,7 @@
 
 mod audience;
 mod backlog;
+mod listener;
 #[cfg(feature = "redis")]
 mod replicated;
 
@@ -146,7 +147,7 @@ impl Listening {
     pub(crate) fn subscribe(&self, subscription: Subscription, limit: usize) -> bool {
         let audience = &mut self.hub.0.lock().audience;
         let uris = || audience.subscriptions(self.key).map(|(uri, _)| uri);
-        let fits = uris().count() < limit || uris().any(|uri| *uri == subscription.uri);
+        let fits = uris().count() < limit || uris().any(|uri| uri == subscription.uri);
         if fits {
             audience.subscribe(self.key, subscription);
         }

@@ -106,6 +106,18 @@ impl Outbox {
         self.state.lock().attached
     }
 
+    /// Drops every message, unless a reader has come. True if there were any.
+    pub(crate) fn forget(&self) -> bool {
+        let mut state = self.state.lock();
+        if state.attached {
+            return false;
+        }
+        let forgotten = std::mem::take(&mut state.queue).len();
+        state.dropped += forgotten as u64;
+        (state.read, state.read_bytes, state.unread_bytes) = (0, 0, 0);
+        forgotten > 0
+    }
+
     /// Ends the current reader, if another can take over.
     pub(crate) fn release_reader(&self) {
         if self.resumable {
@@ -283,6 +295,7 @@ impl Drop for Reader {
         if state.epoch == self.epoch {
             state.closed |= !self.outbox.resumable;
             self.outbox.detach(&mut state);
+            self.outbox.trim(&mut state);
         }
     }
 }

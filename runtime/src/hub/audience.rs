@@ -1,18 +1,17 @@
 //! Who listens for what. A session whose stream is closed is set aside, and costs an event nothing.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
-use bytes::Bytes;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::backlog::{Backlog, Moment};
+use super::listener::Listener;
 use super::{Event, Filter, Subscription};
-use crate::json::{self, Object};
 use crate::outbox::Outbox;
-use crate::server::message::SUBSCRIPTION_ID;
 
-const UPDATED: &str = "notifications/resources/updated";
+/// How many of the listeners that are away keep what their streams last carried, for replay.
+const REPLAYS: usize = 256;
 
 pub(super) type Key = u64;
 
@@ -26,6 +25,8 @@ pub(super) struct Audience {
     /// By canonical URI, so that every spelling of one resource hears of its changes.
     topics: HashMap<String, Topic>,
     backlog: Backlog,
+    /// The last to go away, oldest first.
+    departures: VecDeque<(Key, Moment)>,
 }
 
 struct Topic {
@@ -35,15 +36,6 @@ struct Topic {
     updated: Moment,
     /// Stops the `watch` method when the topic goes.
     _watch: Option<DropGuard>,
-}
-
-struct Listener {
-    outbox: Arc<Outbox>,
-    filter: Option<Filter>,
-    /// For each topic, the URIs as this client spelled them.
-    uris: HashMap<String, Vec<String>>,
-    /// The first event that found its stream closed.
-    away_since: Option<Moment>,
 }
 
 impl Audience {
@@ -81,7 +73,7 @@ impl Audience {
             }
         }
         for key in gone {
-            self.set_away(key, Some(self.now));
+            self.see_off(key);
         }
         if let Event::Notification { method, params } = event
             && self.present.len() < self.listeners.len()
@@ -91,14 +83,9 @@ impl Audience {
     }
 
     pub(super) fn add(&mut self, outbox: Arc<Outbox>, filter: Option<Filter>) -> Key {
-        let listener = Listener {
-            outbox,
-            filter,
-            uris: HashMap::new(),
-            away_since: None,
-        };
         self.last_key += 1;
-        self.listeners.insert(self.last_key, listener);
+        self.listeners
+            .insert(self.last_key, Listener::new(outbox, filter));
         self.present.insert(self.last_key);
         self.last_key
     }
@@ -106,7 +93,7 @@ impl Audience {
     pub(super) fn remove(&mut self, key: Key) {
         self.present.remove(&key);
         let listener = self.listeners.remove(&key);
-        for topic in listener.iter().flat_map(|listener| listener.uris.keys()) {
+        for topic in listener.iter().flat_map(Listener::topics) {
             self.leave(key, topic);
         }
         shrink(&mut self.listeners);
@@ -116,7 +103,7 @@ impl Audience {
         let Some(listener) = self.listeners.get_mut(&key) else {
             return;
         };
-        let uris = listener.uris.entry(topic.clone()).or_default();
+        let is_new = listener.subscribe(&topic, &uri);
         let topic = self.topics.entry(topic).or_insert_with(|| Topic {
             subscribers: 0,
             present: BTreeSet::new(),
@@ -127,53 +114,56 @@ impl Audience {
                 stop.drop_guard()
             }),
         });
-        topic.subscribers += usize::from(uris.is_empty());
+        topic.subscribers += usize::from(is_new);
         if listener.away_since.is_none() {
             topic.present.insert(key);
-        }
-        if !uris.contains(&uri) {
-            uris.push(uri);
         }
     }
 
     pub(super) fn unsubscribe(&mut self, key: Key, uri: &str) {
-        let Some(listener) = self.listeners.get_mut(&key) else {
-            return;
-        };
-        let emptied = listener.uris.extract_if(|_, uris| {
-            uris.retain(|other| other != uri);
-            uris.is_empty()
-        });
-        for (topic, _) in emptied.collect::<Vec<_>>() {
+        let listener = self.listeners.get_mut(&key);
+        if let Some(topic) = listener.and_then(|listener| listener.unsubscribe(uri)) {
             self.leave(key, &topic);
         }
     }
 
     /// Each subscribed URI, with its topic.
-    pub(super) fn subscriptions(&self, key: Key) -> impl Iterator<Item = (&String, &String)> {
+    pub(super) fn subscriptions(&self, key: Key) -> impl Iterator<Item = (&str, &str)> {
         let listener = self.listeners.get(&key);
-        let topics = listener.into_iter().flat_map(|listener| &listener.uris);
-        topics.flat_map(|(topic, uris)| uris.iter().map(move |uri| (uri, topic)))
+        listener.into_iter().flat_map(Listener::subscriptions)
     }
 
     /// Sends a listener that is back what it missed, in order, with one update for each resource.
     pub(super) fn welcome_back(&mut self, key: Key) {
-        let (Some(start), Some(listener)) = (self.set_away(key, None), self.listeners.get(&key))
-        else {
+        let start = self.set_away(key, None);
+        let (Some(start), Some(listener)) = (start, self.listeners.get_mut(&key)) else {
             return;
         };
+        let has_gap = std::mem::take(&mut listener.has_gap);
         let broadcasts = self.backlog.since(start);
         let mut missed: Vec<_> = broadcasts
             .map(|(moment, method, params)| (moment, listener.broadcast(method, params)))
             .collect();
-        for (uri, topic) in self.subscriptions(key) {
+        for (uri, topic) in listener.subscriptions() {
             let updated = self.topics.get(topic).map(|topic| topic.updated);
-            let updated = updated.filter(|updated| *updated >= start);
+            let updated = updated.filter(|updated| has_gap || *updated >= start);
             missed.extend(updated.map(|moment| (moment, listener.update(uri))));
         }
         missed.sort_by_key(|(moment, _)| *moment);
         for (_, message) in missed {
             listener.deliver(message);
+        }
+    }
+
+    fn see_off(&mut self, key: Key) {
+        self.set_away(key, Some(self.now));
+        self.departures.push_back((key, self.now));
+        if self.departures.len() > REPLAYS
+            && let Some((oldest, since)) = self.departures.pop_front()
+            && let Some(listener) = self.listeners.get_mut(&oldest)
+            && listener.away_since == Some(since)
+        {
+            listener.has_gap = listener.outbox.forget();
         }
     }
 
@@ -185,7 +175,7 @@ impl Audience {
             None => present.insert(key),
         };
         mark(&mut self.present);
-        for topic in listener.uris.keys() {
+        for topic in listener.topics() {
             if let Some(topic) = self.topics.get_mut(topic) {
                 mark(&mut topic.present);
             }
@@ -218,48 +208,9 @@ impl Audience {
     pub(super) fn start_afresh(&mut self, key: Key) {
         self.set_away(key, None);
         if let Some(listener) = self.listeners.get(&key) {
-            for topic in listener.uris.keys() {
+            for topic in listener.topics() {
                 listener.report_updated(topic);
             }
-        }
-    }
-}
-
-impl Listener {
-    fn report_updated(&self, topic: &str) {
-        for uri in self.uris.get(topic).into_iter().flatten() {
-            self.deliver(self.update(uri));
-        }
-    }
-
-    fn update(&self, uri: &str) -> Bytes {
-        self.message(UPDATED, |message| message.member("uri", uri))
-    }
-
-    fn broadcast(&self, method: &str, params: &str) -> Bytes {
-        self.message(method, |message| message.splice(json::members(params)))
-    }
-
-    fn message(&self, method: &str, params: impl FnOnce(&mut Object) -> &mut Object) -> Bytes {
-        let mut message = Object::notification(method);
-        params(&mut message);
-        if let Some(filter) = &self.filter {
-            message
-                .open("_meta", b'{')
-                .member(SUBSCRIPTION_ID, &filter.subscription)
-                .close(b'}');
-        }
-        message.finish_compact()
-    }
-
-    fn deliver(&self, message: Bytes) {
-        let overflowed = self.filter.as_ref().map(|filter| &filter.overflowed);
-        if overflowed.is_some_and(CancellationToken::is_cancelled) || self.outbox.offer(message) {
-            return;
-        }
-        tracing::debug!("a listener is not reading, and missed a notification");
-        if let Some(overflowed) = overflowed {
-            overflowed.cancel();
         }
     }
 }

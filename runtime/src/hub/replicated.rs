@@ -41,7 +41,7 @@ impl Listening {
         let audience = &self.hub.0.lock().audience;
         let subscriptions = audience.subscriptions(self.key);
         subscriptions
-            .map(|(uri, topic)| (uri.clone(), topic.clone()))
+            .map(|(uri, topic)| (uri.to_owned(), topic.to_owned()))
             .collect()
     }
 }

@@ -88,6 +88,11 @@ impl Replicas {
         })
     }
 
+    /// Waits for the first attempt to connect, however that ends.
+    pub(crate) async fn started(&self) {
+        let _ = self.shared.link.ping().await;
+    }
+
     /// Waits until the events so far are sent, or have failed to be.
     pub(crate) async fn flush(&self) {
         let (done, flushed) = oneshot::channel();

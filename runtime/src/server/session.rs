@@ -67,6 +67,14 @@ impl Session {
         self.outbox.close();
     }
 
+    /// Gives back what only a session in use needs.
+    #[cfg(feature = "http")]
+    pub(crate) fn rest(&self) {
+        let mut state = self.state.lock();
+        state.in_flight.shrink_to_fit();
+        state.questions.shrink_to_fit();
+    }
+
     pub(crate) fn log_level(&self) -> LogLevel {
         self.state.lock().log_level.unwrap_or(LogLevel::Info)
     }

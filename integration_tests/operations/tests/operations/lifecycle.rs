@@ -78,7 +78,7 @@ async fn a_call_that_outlasts_the_grace_period_gets_an_error() {
 #[cfg(unix)]
 #[tokio::test]
 async fn sigterm_ends_the_streams_and_exits_zero() {
-    use crate::support::{Program, command};
+    use crate::support::{Program, command, signal};
 
     let Program { mut process, peer } =
         Program::serve(&mut command(&["--http", "127.0.0.1:0"])).await;
@@ -87,14 +87,7 @@ async fn sigterm_ends_the_streams_and_exits_zero() {
         peer.get("/mcp/sse").await,
     ];
     streams[1].data().await.unwrap();
-    let kill = format!("kill -TERM {}", process.id().unwrap());
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &kill])
-            .status()
-            .unwrap()
-            .success()
-    );
+    signal(&process, "TERM");
     for stream in &mut streams {
         assert_eq!(stream.data().await, None);
     }

@@ -8,7 +8,7 @@ use mcp_gen_runtime::{Builder, HttpServer};
 use serde_json::json;
 
 use crate::support::redis::Redis;
-use crate::support::{Answer, Peer, build_error, eventually, listen, with_users};
+use crate::support::{Answer, Peer, Program, build_error, command, eventually, listen, with_users};
 
 const KEY: &str = "sixteen bytes or more";
 
@@ -72,12 +72,6 @@ async fn pair(configure: impl Fn(Builder) -> Builder) -> (Redis, Replica, Replic
     let (a, b) = (
         Replica::start(&redis, &configure).await,
         Replica::start(&redis, &configure).await,
-    );
-    // A request in a session waits for the replica's first connection.
-    let unknown = a.ada.with("mcp-session-id", &"0".repeat(32));
-    assert_eq!(
-        [unknown.status().await, b.serves(&unknown).status().await],
-        [404; 2]
     );
     (redis, a, b)
 }
@@ -252,6 +246,20 @@ async fn replicas_serve_alone_without_redis_and_refill_it_when_it_is_back() {
 }
 
 #[tokio::test]
+async fn a_redis_that_goes_silent_counts_as_down() {
+    let (redis, a, b) = pair(|server| server).await;
+    let session = a.ada.session().await;
+    let elsewhere = b.serves(&session);
+    redis.signal("STOP");
+    assert_eq!(
+        tokio::join!(session.status(), elsewhere.status()),
+        (200, 503)
+    );
+    redis.signal("CONT");
+    eventually(async || elsewhere.status().await == 200).await;
+}
+
+#[tokio::test]
 async fn a_replica_may_start_before_redis() {
     let mut redis = Redis::stopped();
     let early = Replica::start(&redis, |server| server).await;
@@ -284,6 +292,25 @@ async fn a_session_expires_everywhere_unless_it_is_busy_somewhere() {
         [b.serves(&idle).status().await, idle.status().await],
         [404; 2]
     );
+}
+
+#[tokio::test]
+async fn programs_reach_a_redis_whose_certificate_they_trust() {
+    let mut redis = Redis::stopped();
+    let (url, certificate) = redis.start_with_tls().await;
+    let mut replica = command(&["--http", "127.0.0.1:0"]);
+    replica
+        .env("MCP_REDIS_URL", url)
+        .env("MCP_SIGNING_KEY", KEY);
+    let wary = Program::serve(&mut replica).await;
+    let a = Program::serve(replica.env("SSL_CERT_FILE", certificate)).await;
+    let b = Program::serve(&mut replica).await;
+
+    let mut session = a.peer.session().await;
+    for (program, status) in [(&b, 200), (&wary, 503)] {
+        session.address = program.peer.address;
+        assert_eq!(session.status().await, status);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use mcp_gen_operations_tests::generated::{AnnouncedPayload, NoteParams, Notifier
 use mcp_gen_operations_tests::probe;
 use serde_json::json;
 
-use crate::support::{Peer, listen, serve, with_users};
+use crate::support::{Peer, eventually, listen, serve, with_users};
 
 #[tokio::test]
 async fn a_session_is_useless_to_another_caller() {
@@ -118,4 +118,48 @@ async fn a_session_without_a_stream_catches_up_when_it_opens_one() {
     }
     notifier.note_updated(&NoteParams { id: 3 });
     assert_eq!(stream.message().await["params"]["uri"], "note://notes/3");
+}
+
+#[tokio::test]
+async fn only_the_last_sessions_to_leave_keep_their_replay() {
+    let server = probe().0.build().unwrap();
+    let http = server.serve_http("127.0.0.1:0").await.unwrap();
+    let (peer, notifier) = (Peer::new(http.local_addr()), Notifier::from(&server));
+    let announce = |text: &str| {
+        notifier
+            .announced(&AnnouncedPayload { text: text.into() })
+            .unwrap()
+    };
+    let subscriber = async || {
+        let session = peer.session().await;
+        let uri = json!({"uri": "note://notes/1"});
+        session
+            .request("resources/subscribe", uri)
+            .await
+            .result()
+            .await;
+        session
+    };
+
+    let session = subscriber().await;
+    let mut stream = session.get("/mcp").await;
+    announce("had");
+    stream.message().await;
+    let resuming = session.with("last-event-id", stream.last_id.as_ref().unwrap());
+    announce("lost on the way");
+    stream.message().await;
+    let mut stream = resuming.get("/mcp").await;
+    assert_eq!(stream.message().await["params"]["text"], "lost on the way");
+    drop(stream);
+
+    // Once the server has noticed, and many others have left too, it says to read again instead.
+    eventually(async || {
+        notifier.resources_changed();
+        for _ in 0..256 {
+            subscriber().await;
+        }
+        notifier.resources_changed();
+        resuming.get("/mcp").await.message().await["params"] == json!({"uri": "note://notes/1"})
+    })
+    .await;
 }

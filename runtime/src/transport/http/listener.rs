@@ -48,6 +48,11 @@ impl Server {
         let path = self.settings().http.path.clone().ok_or_else(|| {
             ServerError::new("this server is stdio only; to serve HTTP, add `http: {path: /mcp}` to its design and regenerate")
         })?;
+        // A listener that came any sooner would miss the other replicas' events.
+        #[cfg(feature = "redis")]
+        if let Some(replicas) = self.replicas() {
+            replicas.started().await;
+        }
         let listener = self.bind(address).await?;
         let address = listener
             .local_addr()

@@ -252,5 +252,9 @@ impl Drop for Lease {
         let mut state = self.0.state.lock();
         state.leases -= 1;
         state.last_used = Instant::now();
+        if state.leases == 0 {
+            drop(state);
+            self.0.session.rest();
+        }
     }
 }

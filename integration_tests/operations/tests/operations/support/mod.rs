@@ -47,6 +47,15 @@ pub(crate) fn with_users(builder: Builder) -> Builder {
     })
 }
 
+#[cfg(unix)]
+pub(crate) fn signal(process: &tokio::process::Child, name: &str) {
+    let kill = format!("kill -{name} {}", process.id().unwrap());
+    let status = std::process::Command::new("sh")
+        .args(["-c", &kill])
+        .status();
+    assert!(status.unwrap().success());
+}
+
 pub(crate) async fn soon<T>(work: impl Future<Output = T>) -> T {
     let timed = tokio::time::timeout(PATIENCE, work).await;
     timed.expect("this should have happened by now")

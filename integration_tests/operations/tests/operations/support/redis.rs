@@ -23,9 +23,37 @@ impl Redis {
     }
 
     pub(crate) async fn start(&mut self) {
+        self.start_with("").await;
+    }
+
+    /// Gives its URL, and the file of its certificate.
+    pub(crate) async fn start_with_tls(&mut self) -> (String, PathBuf) {
+        let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let certificate = self.folder.path().join("cert.pem");
+        std::fs::write(&certificate, identity.cert.pem()).unwrap();
+        std::fs::write(
+            self.folder.path().join("key.pem"),
+            identity.signing_key.serialize_pem(),
+        )
+        .unwrap();
+        let free = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap();
+        let files = "--tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no";
+        self.start_with(&format!(
+            "--bind 127.0.0.1 --tls-port {} {files}",
+            free.port()
+        ))
+        .await;
+        (format!("rediss://{free}"), certificate)
+    }
+
+    async fn start_with(&mut self, options: &str) {
         let process = Command::new("redis-server")
             .args(["--port", "0", "--save", "", "--unixsocket"])
             .arg(self.socket())
+            .args(options.split_whitespace())
             .current_dir(self.folder.path())
             .stdout(Stdio::null())
             .kill_on_drop(true)
@@ -36,6 +64,11 @@ impl Redis {
 
     pub(crate) async fn kill(&mut self) {
         self.process.take().unwrap().kill().await.unwrap();
+    }
+
+    /// `STOP` makes it silent, with its connections open, until `CONT`.
+    pub(crate) fn signal(&self, name: &str) {
+        super::signal(self.process.as_ref().unwrap(), name);
     }
 
     pub(crate) fn url(&self) -> String {
