@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{call, catalog, diff, generate, import, lint, new, schema, stub, test};
+use crate::commands::{call, catalog, diff, docs, generate, import, lint, new, schema, stub, test};
 use crate::fault::Outcome;
 
 const EXAMPLES: &str = "\
@@ -49,6 +49,7 @@ enum Command {
     Schema(schema::Args),
     Import(import::Args),
     Diff(diff::Args),
+    Docs(docs::Args),
 }
 
 fn main() -> ExitCode {
@@ -74,5 +75,6 @@ fn run(cli: Cli) -> Outcome {
         Command::Schema(args) => schema::run(args),
         Command::Import(args) => import::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Docs(args) => docs::run(args),
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod call;
 pub(crate) mod catalog;
 mod connect;
 pub(crate) mod diff;
+pub(crate) mod docs;
 pub(crate) mod generate;
 pub(crate) mod import;
 pub(crate) mod lint;

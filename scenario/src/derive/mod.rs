@@ -53,6 +53,12 @@ pub fn derive(catalog: &Value, drops_unknown_keys: bool) -> Derivation {
     derivation
 }
 
+/// A small value that fits `schema`, if one can be found.
+pub fn valid_value(schema: &Value) -> Option<Value> {
+    let document = Document::new(schema);
+    sample::valid(&document, &document.root, 1, 0).pop()
+}
+
 impl Derivation {
     fn catalog(&mut self, catalog: &Value) {
         for (key, method) in [

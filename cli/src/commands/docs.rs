@@ -1,0 +1,25 @@
+//! `mcp-gen docs`.
+
+use std::path::PathBuf;
+
+use mcp_gen_codegen::Design;
+use mcp_gen_scenario::command::valid_value;
+use mcp_gen_templates::reference;
+
+use crate::fault::{Fault, Outcome};
+use crate::output;
+
+/// Print a Markdown reference of the server, with an example of each operation
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  mcp-gen docs design.yaml > REFERENCE.md")]
+pub(crate) struct Args {
+    /// The design to document
+    design: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let design = Design::load(&args.design)?;
+    output::result(reference(&design, &valid_value).map_err(Fault::input)?)
+}
