@@ -6,7 +6,18 @@ set -euo pipefail
 export CARGO_TARGET_DIR=$PWD/target/ci/install
 export CARGO_PROFILE_DEV_DEBUG=false
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+
+# Cargo keeps a clone of each git source, and this one is new in each run.
+clean_up() {
+    local git_cache=${CARGO_HOME:-$HOME/.cargo}/git clone
+    for clone in "$git_cache"/db/source-*; do
+        if grep --quiet --no-messages --fixed-strings "file://$work/source" "$clone/FETCH_HEAD"; then
+            rm -rf "$clone" "$git_cache/checkouts/${clone##*/}"
+        fi
+    done
+    rm -rf "$work"
+}
+trap clean_up EXIT
 
 # The files as they are now, committed or not, in a repository of their own.
 mkdir "$work/source"

@@ -1,7 +1,9 @@
 //! Runs the `mcp-gen` binary as its users do.
 
+mod docs;
 mod generate;
 mod inspect;
+mod migrate;
 mod new;
 mod scaffolds;
 mod support;

@@ -25,8 +25,11 @@ pub(super) fn annotations(old: &Schema<'_>, new: &Schema<'_>, flow: Flow) -> Fou
     ] {
         let is_said = |value: &&Json| keyword != "deprecated" || **value == Json::Bool(true);
         let sent = flow == Flow::FromClient;
-        let [old, new] = [old, new].map(|schema| schema.annotation(keyword).filter(is_said));
-        found.push(match (keyword, old, new) {
+        let [old, new] = [old, new].map(|schema| match keyword {
+            "description" => description(schema),
+            _ => schema.annotation(keyword).filter(is_said).cloned(),
+        });
+        found.push(match (keyword, &old, &new) {
             (_, None, None) => continue,
             (_, Some(old), Some(new)) if old.same(new) => continue,
             ("default", Some(old), Some(new)) if sent => (
@@ -45,6 +48,23 @@ pub(super) fn annotations(old: &Schema<'_>, new: &Schema<'_>, flow: Flow) -> Fou
         });
     }
     found
+}
+
+/// With a line for each described constant among its choices, which is how a design publishes an enum's meanings.
+fn description(schema: &Schema<'_>) -> Option<Json> {
+    let own = schema.annotation("description").and_then(Json::as_str);
+    let choices = ["oneOf", "anyOf"]
+        .into_iter()
+        .filter_map(|keyword| schema.annotation(keyword));
+    let meanings = choices.flat_map(Inspect::items).filter_map(|choice| {
+        Some(format!(
+            "{}: {}",
+            choice.text_at("const")?,
+            choice.text_at("description")?.trim_end()
+        ))
+    });
+    let lines: Vec<_> = own.map(str::to_owned).into_iter().chain(meanings).collect();
+    (!lines.is_empty()).then(|| lines.join("\n").into())
 }
 
 /// Changes to the rules on the value itself, for two branches of one class.

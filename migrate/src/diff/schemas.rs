@@ -9,7 +9,7 @@ use crate::json::Inspect;
 use crate::schema::{Branch, Class, Schema};
 
 /// Comparing more pairs of schemas than this, or deeper ones, is given up as undecided.
-const MOST_STEPS: usize = 100_000;
+const MOST_STEPS: usize = 20_000;
 const DEEPEST: usize = 64;
 
 /// Who writes the values that a schema describes.
@@ -20,7 +20,7 @@ pub(super) enum Flow {
 }
 
 /// What a change does to the set of valid values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Effect {
     Narrows,
     Widens,
@@ -40,7 +40,7 @@ impl Effect {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Finding {
     pub(super) path: String,
     pub(super) effect: Effect,
@@ -55,24 +55,23 @@ pub(super) fn compare(old: &Json, new: &Json, path: &str, flow: Flow) -> Vec<Fin
     let mut walk = Walk {
         flow,
         found: Vec::new(),
-        open: Vec::new(),
+        seen: Vec::new(),
+        depth: 0,
         steps: 0,
     };
     walk.schemas(&Schema::root(old), &Schema::root(new), path);
-    let mut distinct = Vec::new();
-    for finding in walk.found {
-        if !distinct.contains(&finding) {
-            distinct.push(finding);
-        }
-    }
-    distinct
+    let mut distinct = std::collections::HashSet::new();
+    walk.found
+        .retain(|finding| distinct.insert(finding.clone()));
+    walk.found
 }
 
 struct Walk {
     flow: Flow,
     found: Vec<Finding>,
-    /// The pairs being compared. Meeting one again is recursion, and shows nothing new.
-    open: Vec<[Vec<*const Json>; 2]>,
+    /// The pairs already met. Meeting one again, as recursion and shared types do, shows nothing new.
+    seen: Vec<[Vec<*const Json>; 2]>,
+    depth: usize,
     steps: usize,
 }
 
@@ -87,20 +86,21 @@ impl Walk {
 
     fn schemas(&mut self, old: &Schema<'_>, new: &Schema<'_>, path: &str) {
         let pair = [old.identity(), new.identity()];
-        if self.open.contains(&pair) {
+        if self.seen.contains(&pair) {
             return;
         }
+        self.seen.push(pair);
         for (effect, message) in keywords::annotations(old, new, self.flow) {
             self.note(path, effect, message);
         }
         self.steps += 1;
-        let within_limits = self.steps <= MOST_STEPS && self.open.len() <= DEEPEST;
+        let within_limits = self.steps <= MOST_STEPS && self.depth <= DEEPEST;
         let branches = within_limits.then(|| old.branches().zip(new.branches()));
         let Some((old, new)) = branches.flatten() else {
             let message = "too intricate to compare, so it counts as breaking";
             return self.note(path, Effect::Breaks, message);
         };
-        self.open.push(pair);
+        self.depth += 1;
         self.classes(&old, &new, path);
         for class in Class::ALL {
             let [old, new] = [&old, &new].map(|all| {
@@ -117,7 +117,7 @@ impl Walk {
                 (old, new) => self.choices(old, new, path),
             }
         }
-        self.open.pop();
+        self.depth -= 1;
     }
 
     /// Kinds of value that came or went.
@@ -178,8 +178,9 @@ impl Walk {
 
     /// What pairing two branches would find.
     fn effects(&mut self, old: &Branch<'_>, new: &Branch<'_>, path: &str) -> Vec<Effect> {
-        let before = self.found.len();
+        let (before, seen) = (self.found.len(), self.seen.len());
         self.branches(old, new, path);
+        self.seen.truncate(seen);
         self.found
             .drain(before..)
             .map(|finding| finding.effect)

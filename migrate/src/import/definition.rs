@@ -78,6 +78,12 @@ impl Definition {
         self.keywords.push((keyword, value.into()));
     }
 
+    pub(super) fn describe(&mut self, description: Option<impl Into<Json>>) {
+        if let Some(description) = description {
+            self.set("description", description);
+        }
+    }
+
     pub(super) fn get(&self, keyword: &str) -> Option<&Json> {
         let mut all = self.keywords.iter();
         all.find_map(|(other, value)| (*other == keyword).then_some(value))
@@ -131,7 +137,7 @@ impl Definition {
             .iter()
             .map(|(keyword, value)| (*keyword, value.into()));
         // A long form comes after its keywords, where they would otherwise be overlooked.
-        let (before, after): (Vec<(&str, Node)>, Vec<(&str, Node)>) =
+        let (before, after): (Vec<(&str, Node)>, Vec<_>) =
             match (self.form.expression(), &self.form) {
                 (Some(expression), _) => (vec![("type", expression.as_str().into())], vec![]),
                 (_, Form::Array(items)) => (
@@ -204,7 +210,7 @@ impl Field {
 
 fn field_map(fields: &[Field]) -> Node {
     let entry = |field: &Field| {
-        let is_defaulted = field.definition.get("default").is_some() && !field.name.ends_with('?');
+        let is_defaulted = field.definition.get("default").is_some();
         let mark = if field.optional && !is_defaulted {
             "?"
         } else {
@@ -215,7 +221,10 @@ fn field_map(fields: &[Field]) -> Node {
             Some(origin) => Node::From(origin, Box::new(node)),
             None => node,
         };
-        (format!("{}{mark}", field.name), node)
+        match field.name.strip_suffix('?') {
+            Some(stem) => (format!("{stem}\\?{mark}"), node),
+            None => (format!("{}{mark}", field.name), node),
+        }
     };
     Node::Block(fields.iter().map(entry).collect())
 }

@@ -188,14 +188,14 @@ fn scalar(text: &str, in_flow: bool) -> String {
     }
     let is_release =
         text.split('.').count() > 2 && text.chars().all(|c| c.is_ascii_digit() || c == '.');
-    let is_plain = (text.starts_with(|c: char| c.is_alphabetic() || "_/$(".contains(c))
-        || is_release)
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
-        && !WORDS.contains(&text.to_lowercase().as_str());
-    match is_plain {
+    let starts_safely =
+        is_release || text.starts_with(|c: char| c.is_alphabetic() || "_/$(".contains(c));
+    let is_ambiguous = text.ends_with([' ', ':'])
+        || text.contains(": ")
+        || text.contains(" #")
+        || (in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+        || WORDS.contains(&text.to_lowercase().as_str());
+    match starts_safely && !is_ambiguous {
         true => text.to_owned(),
         false if text.contains('\'') && !text.contains(['"', '\\']) => format!("\"{text}\""),
         false => format!("'{}'", text.replace('\'', "''")),

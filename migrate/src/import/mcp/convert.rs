@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use heck::ToSnakeCase;
-use mcp_gen_dsl::model::{IntegerType, Json};
+use mcp_gen_dsl::model::Json;
 
+use super::keywords::{CONSTRAINTS, Keywords, integer, string};
 use super::{Draft, NamedType, raw};
 use crate::import::definition::{Definition, Field, Form};
 use crate::import::yaml::Origin;
@@ -17,41 +18,6 @@ const DEEPEST: usize = 64;
 
 /// Why a schema has no form of its own in the design language.
 pub(super) type Converted = Result<Definition, String>;
-
-/// The keywords of one schema that are still to be converted.
-#[derive(Clone)]
-pub(super) struct Keywords<'s>(pub(super) Vec<(&'s str, &'s Json)>);
-
-impl<'s> Keywords<'s> {
-    pub(super) fn get(&self, keyword: &str) -> Option<&'s Json> {
-        self.0
-            .iter()
-            .find_map(|(key, value)| (*key == keyword).then_some(*value))
-    }
-
-    pub(super) fn take(&mut self, keyword: &str) -> Option<&'s Json> {
-        let value = self.get(keyword);
-        self.0.retain(|(key, _)| *key != keyword);
-        value
-    }
-
-    /// Adds the keywords of a schema that must hold too. The annotations that are here already win.
-    pub(super) fn absorb(&mut self, other: &'s Json) -> Result<(), String> {
-        if !matches!(other, Json::Object(_) | Json::Bool(true)) {
-            return Err(format!("it has {other} for a schema"));
-        }
-        for (key, value) in other.members() {
-            match self.get(key) {
-                None => self.0.push((key, value)),
-                Some(own) if is_assertion(key) && !own.same(value) => {
-                    return Err(format!("it has two values for `{key}`"));
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(())
-    }
-}
 
 /// Converts the input or the output schema of one tool.
 pub(super) struct Converter<'c, 'a> {
@@ -226,8 +192,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         };
         let is_idle = |key: &str| {
             Class::of_keyword(key).is_some_and(|class| {
-                !names.contains(&class.name())
-                    && !(class == Class::Number && names.contains(&"integer"))
+                let is_integer = class == Class::Number && names.contains(&"integer");
+                !(is_integer || names.contains(&class.name()))
             })
         };
         let idle = keywords.0.extract_if(.., |(key, _)| is_idle(key));
@@ -305,11 +271,13 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
         if let Some(name) = required
             .iter()
-            .find(|name| name.ends_with('?') || listed.iter().all(|(key, _)| key != *name))
+            .find(|name| listed.iter().all(|(key, _)| key != *name))
         {
-            return Err(format!(
-                "it requires `{name}`, which cannot be written as a field"
-            ));
+            return Err(format!("it requires `{name}`, but does not describe it"));
+        }
+        // With the `?` of an optional field after it, the backslash would be an escape.
+        if let Some((name, _)) = listed.iter().find(|(name, _)| name.ends_with('\\')) {
+            return Err(format!("`{name}` cannot be written as a field"));
         }
         // An input with no properties takes no arguments; any other such object is free-form.
         let is_input = self.path == ["input"] && self.depth <= 1;
@@ -420,64 +388,4 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
         Ok((name, target))
     }
-}
-
-/// The constraints that may stand beside the name of a type.
-const CONSTRAINTS: [&str; 14] = [
-    "minLength",
-    "maxLength",
-    "pattern",
-    "format",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "minProperties",
-    "maxProperties",
-];
-
-/// The built-in type that publishes the same keyword, or else `string`.
-fn string(keywords: &mut Keywords<'_>) -> Definition {
-    const BUILT_IN: [(&str, &str, &str); 5] = [
-        ("format", "uuid", "uuid"),
-        ("format", "date", "date"),
-        ("format", "date-time", "datetime"),
-        ("contentEncoding", "base64", "bytes"),
-        ("pattern", r"^-?\d+(\.\d+)?$", "decimal"),
-    ];
-    let is_published = |(keyword, value, _): &(&str, &str, &str)| {
-        keywords.get(keyword).and_then(Json::as_str) == Some(value)
-    };
-    let Some((keyword, _, name)) = BUILT_IN.into_iter().find(is_published) else {
-        return Definition::named("string");
-    };
-    keywords.take(keyword);
-    Definition::named(name)
-}
-
-/// The Rust integer that publishes the same bounds, or else `integer`.
-fn integer(keywords: &mut Keywords<'_>) -> Definition {
-    use IntegerType::{I8, I16, I32, U8, U16, U32};
-
-    let [least, greatest] = ["minimum", "maximum"].map(|keyword| match keywords.get(keyword) {
-        Some(Json::Number(bound)) => bound.as_i128(),
-        _ => None,
-    });
-    let exact = [U8, U16, U32, I8, I16, I32]
-        .into_iter()
-        .find(|ty| least.zip(greatest) == Some(ty.bounds()));
-    if let Some(ty) = exact {
-        keywords
-            .0
-            .retain(|(keyword, _)| !["minimum", "maximum"].contains(keyword));
-        return Definition::named(ty.rust());
-    }
-    if least == Some(0) {
-        keywords.take("minimum");
-    }
-    Definition::named(if least >= Some(0) { "u64" } else { "integer" })
 }

@@ -4,6 +4,7 @@
 //! repeated here. The draft is checked as any design is, each part that fails falls back one step, and so on.
 
 mod convert;
+mod keywords;
 mod naming;
 mod notes;
 mod operations;

@@ -2,7 +2,8 @@
 
 use mcp_gen_dsl::model::Json;
 
-use super::convert::{Converted, Converter, Keywords};
+use super::convert::{Converted, Converter};
+use super::keywords::Keywords;
 use crate::import::definition::{Definition, Field, Form};
 use crate::json::Inspect;
 use crate::schema::{Class, are_exclusive};

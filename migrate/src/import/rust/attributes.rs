@@ -27,6 +27,10 @@ pub(super) fn docs(attributes: &[Attribute]) -> Option<String> {
         };
         text += line;
     }
+    // A link to another item leads nowhere for a model.
+    if !text.contains("`](") {
+        text = text.replace("[`", "`").replace("`]", "`");
+    }
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 

@@ -235,9 +235,7 @@ impl<'i> Types<'i> {
         self.depth -= 1;
         let mut definition =
             definition.map_err(|reason| format!("in `{}`, {reason}", ty.short()))?;
-        attributes::docs(item.attributes())
-            .into_iter()
-            .for_each(|text| definition.set("description", text));
+        definition.describe(attributes::docs(item.attributes()));
         self.entries
             .iter_mut()
             .skip(place)

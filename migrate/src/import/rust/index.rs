@@ -1,7 +1,7 @@
 //! What the given files define and import, by module.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use syn::ext::IdentExt;
 
@@ -18,6 +18,7 @@ pub(super) struct Index {
     /// Structs, enums, aliases and traits, by their paths from `crate`.
     items: BTreeMap<String, Item>,
     imports: Vec<Import>,
+    files: HashSet<PathBuf>,
     impls: Vec<(String, syn::ItemImpl)>,
 }
 
@@ -44,17 +45,43 @@ pub(super) struct Method<'i> {
 }
 
 impl Index {
+    /// Adds a file, and the files of the modules that it declares.
     pub(super) fn add_file(&mut self, path: &Path) -> Result<(), Error> {
-        let file = syn::parse_file(&crate::listing::read_text(path)?).map_err(|error| {
-            let at = error.span().start();
-            Error::Input(format!(
-                "{}:{}:{}: this is not Rust: {error}",
-                path.display(),
-                at.line,
-                at.column + 1
-            ))
-        })?;
-        self.add_items(&module_of(path), file.items);
+        let mut pending = vec![(path.to_owned(), module_of(path))];
+        while let Some((path, module)) = pending.pop() {
+            let whole = path
+                .canonicalize()
+                .map_err(|error| Error::unreadable(&path, error))?;
+            if !self.files.insert(whole) {
+                continue;
+            }
+            let file = syn::parse_file(&crate::listing::read_text(&path)?).map_err(|error| {
+                let place = format!("{}{}", path.display(), line_and_column(&error));
+                Error::Input(format!("{place}: this is not Rust: {error}"))
+            })?;
+            let owns_its_folder = ["mod.rs", "lib.rs", "main.rs"]
+                .iter()
+                .any(|name| path.ends_with(name));
+            let folder = if owns_its_folder {
+                path.with_file_name("")
+            } else {
+                path.with_extension("")
+            };
+            for item in &file.items {
+                if let syn::Item::Mod(child) = item
+                    && child.content.is_none()
+                    && !attributes::is_for_tests(&child.attrs)
+                {
+                    let name = child.ident.unraw();
+                    let places = [format!("{name}.rs"), format!("{name}/mod.rs")]
+                        .map(|place| folder.join(place));
+                    let found = places.into_iter().find(|place| place.is_file());
+                    pending
+                        .extend(found.map(|place| (place, format!("{module}::{}", child.ident))));
+                }
+            }
+            self.add_items(&module, file.items);
+        }
         Ok(())
     }
 
@@ -333,6 +360,17 @@ impl Method<'_> {
     }
 }
 
+#[cfg(feature = "locations")]
+fn line_and_column(error: &syn::Error) -> String {
+    let at = error.span().start();
+    format!(":{}:{}", at.line, at.column + 1)
+}
+
+#[cfg(not(feature = "locations"))]
+fn line_and_column(_: &syn::Error) -> String {
+    String::new()
+}
+
 pub(super) fn segments(path: &syn::Path) -> Vec<String> {
     path.segments
         .iter()
@@ -340,7 +378,7 @@ pub(super) fn segments(path: &syn::Path) -> Vec<String> {
         .collect()
 }
 
-fn is_visible(visibility: &syn::Visibility) -> bool {
+pub(super) fn is_visible(visibility: &syn::Visibility) -> bool {
     match visibility {
         syn::Visibility::Public(_) => true,
         syn::Visibility::Restricted(within) => within.path.is_ident("crate"),

@@ -1,16 +1,13 @@
 //! From one method to a tool, with the `call` that borrows, awaits and unwraps.
 
-use heck::ToSnakeCase;
-use syn::ext::IdentExt;
-use syn::{FnArg, Pat, ReceiverKind, ReturnType};
+use syn::{ReceiverKind, ReturnType};
 
-use super::describe::{Types, Way};
+use super::describe::Types;
 use super::failures::Failures;
 use super::index::{Index, Method};
 use super::resolve::{Scope, written};
 use super::ty::{STRING, Ty, UNIT};
-use crate::import::definition::{Definition, Field};
-use crate::import::unique;
+use crate::import::definition::Definition;
 use crate::import::yaml::Node;
 
 /// The names that a `call` has before any field's.
@@ -75,58 +72,6 @@ impl Exposer<'_> {
         ))
     }
 
-    /// The fields of the input, and the expression that passes each.
-    fn parameters(
-        &mut self,
-        signature: &syn::Signature,
-        scope: &Scope<'_>,
-    ) -> Result<(Vec<Field>, Vec<String>), String> {
-        let (mut fields, mut arguments) = (Vec::<Field>::new(), Vec::new());
-        for parameter in &signature.inputs {
-            let FnArg::Typed(parameter) = parameter else {
-                continue;
-            };
-            let wanted = match &*parameter.pat {
-                Pat::Ident(binding) => binding
-                    .ident
-                    .unraw()
-                    .to_string()
-                    .trim_start_matches('_')
-                    .to_owned(),
-                _ => "argument".to_owned(),
-            };
-            let name = unique(&wanted, |name| {
-                name.is_empty() || fields.iter().any(|field| field.name == name)
-            });
-            let is_free = !IN_SCOPE.contains(&name.as_str())
-                && name != self.service
-                && name == name.to_snake_case();
-            let plain = [name.clone(), format!("r#{name}")]
-                .into_iter()
-                .find(|text| text != "gen" && syn::parse_str::<syn::Ident>(text).is_ok());
-            let plain = plain.filter(|_| is_free && name.is_ascii());
-            let binding = plain
-                .clone()
-                .unwrap_or_else(|| format!("argument_{}", fields.len() + 1));
-
-            let (owned, argument) = passing(scope.ty(&parameter.ty), &binding);
-            let (owned, optional) = match owned {
-                Ty::Option(inner) => (*inner, true),
-                owned => (owned, false),
-            };
-            let definition = self.types.exact(&owned, Way::Deserialize);
-            let mut definition = definition.map_err(|reason| {
-                format!("its parameter `{name}` cannot be read from JSON: {reason}")
-            })?;
-            if plain.is_none() {
-                definition.set("rustName", binding);
-            }
-            fields.push(Field::new(&name, optional, definition));
-            arguments.push(argument);
-        }
-        Ok((fields, arguments))
-    }
-
     /// Unwraps the value of `call` until it is owned data, and gives the key that describes that.
     fn result(
         &mut self,
@@ -143,7 +88,14 @@ impl Exposer<'_> {
                 Ty::Option(inner) => (self.failures.unwrap_option(), *inner),
                 Ty::Bound(name, output) if name == "Future" => (".await", *output),
                 Ty::Bound(name, item) if name == "Stream" => {
-                    *call = format!("stream.send_all({call}).await?");
+                    let (send, item) = match *item {
+                        Ty::Result(item, error) => {
+                            self.failures.unwrap_result(self.index, error.as_deref());
+                            ("try_send_all", *item)
+                        }
+                        item => ("send_all", item),
+                    };
+                    *call = format!("stream.{send}({call}).await?");
                     return Ok(Some((
                         "stream",
                         self.types.expression(&item, &format!("{tool} item"))?,
@@ -226,57 +178,6 @@ fn check_receiver(signature: &syn::Signature) -> Result<(), String> {
         None => "it has no `self`".to_owned(),
     };
     Err(reason)
-}
-
-/// The owned type that an argument arrives as, and the expression that makes a `ty` of it.
-fn passing(ty: Ty, name: &str) -> (Ty, String) {
-    let text = Ty::Reference(Box::new(Ty::Unsized(Box::new(STRING))));
-    let texts = format!("{name}.iter().map(String::as_str).collect::<Vec<_>>()");
-    let owner = |ty: Ty| match ty {
-        Ty::Unsized(owner) => *owner,
-        ty => ty,
-    };
-    match ty {
-        Ty::Reference(target) => match owner(*target) {
-            list if list == Ty::vec(text) => (Ty::vec(STRING), format!("&{texts}")),
-            bound @ Ty::Bound(..) => (passing(bound, name).0, format!("&{name}")),
-            target => (target, format!("&{name}")),
-        },
-        Ty::Option(inner) => match *inner {
-            Ty::Reference(target) => {
-                let borrow = if matches!(*target, Ty::Unsized(_)) {
-                    "as_deref"
-                } else {
-                    "as_ref"
-                };
-                (
-                    Ty::Option(Box::new(owner(*target))),
-                    format!("{name}.{borrow}()"),
-                )
-            }
-            bound @ Ty::Bound(..) => (
-                Ty::Option(Box::new(passing(bound, name).0)),
-                name.to_owned(),
-            ),
-            inner => (Ty::Option(Box::new(inner)), name.to_owned()),
-        },
-        Ty::Bound(bound, argument) => match (bound.as_str(), *argument) {
-            ("Into" | "AsRef" | "Borrow", argument) => (owner(argument), name.to_owned()),
-            ("ToString" | "Display", _) => (STRING, name.to_owned()),
-            ("IntoIterator", item) if item == text => (
-                Ty::vec(STRING),
-                format!("{name}.iter().map(String::as_str)"),
-            ),
-            ("IntoIterator", item @ Ty::Bound(..)) => {
-                (Ty::vec(passing(item, name).0), name.to_owned())
-            }
-            ("IntoIterator", item) => (Ty::vec(item), name.to_owned()),
-            (_, argument) => (Ty::Bound(bound, Box::new(argument)), name.to_owned()),
-        },
-        list if list == Ty::vec(text) => (Ty::vec(STRING), texts),
-        Ty::Pointer { target, .. } => (owner(*target), format!("{name}.into()")),
-        ty => (ty, name.to_owned()),
-    }
 }
 
 /// `Find all.` for `find_all`.

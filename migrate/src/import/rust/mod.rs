@@ -5,6 +5,7 @@ mod describe;
 mod failures;
 mod index;
 mod method;
+mod parameters;
 mod resolve;
 mod serde_form;
 mod ty;

@@ -126,9 +126,7 @@ impl Types<'_> {
                 }
                 continue;
             }
-            attributes::docs(&field.attrs)
-                .into_iter()
-                .for_each(|text| definition.set("description", text));
+            definition.describe(attributes::docs(&field.attrs));
             let ident = field
                 .ident
                 .as_ref()

@@ -1,0 +1,92 @@
+//! `mcp-gen import` and `mcp-gen diff`.
+
+use crate::scaffolds::HttpServer;
+use crate::support::{Sandbox, TINY, assert_has};
+
+#[test]
+fn diff_exits_1_only_on_a_breaking_change() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.yaml", TINY);
+    sandbox.write("new.yaml", TINY.replace("u8", "u16"));
+    sandbox.write("old.json", sandbox.run(&["catalog", "old.yaml"]).stdout);
+    assert_eq!(
+        sandbox
+            .run(&["diff", "old.json", "old.yaml"])
+            .exits(0)
+            .stdout,
+        "No changes.\n"
+    );
+    assert_has(
+        &sandbox
+            .run(&["diff", "old.yaml", "new.yaml"])
+            .exits(0)
+            .stdout,
+        "0 breaking, 1 compatible",
+    );
+    let report = sandbox
+        .run(&["diff", "new.yaml", "old.json", "--format", "json"])
+        .exits(1)
+        .json();
+    assert_eq!(report["breaking"], true);
+    assert_eq!(report["changes"][0]["path"], "input.times");
+
+    sandbox.write("cut.json", "{\"tools\": [");
+    sandbox
+        .run(&["diff", "old.yaml", "cut.json"])
+        .fails_with("`cut.json` is not JSON");
+}
+
+#[test]
+fn a_failed_import_prints_no_design() {
+    let sandbox = Sandbox::new();
+    sandbox.write("design.yaml", TINY);
+    sandbox
+        .run(&["import", "mcp", "design.yaml"])
+        .fails_with("is not JSON");
+    sandbox
+        .run(&["import", "mcp", "--", "./no-such-server"])
+        .fails_with("no-such-server");
+    sandbox
+        .run(&["import", "rust", "design.yaml", "--type", "A"])
+        .fails_with("this is not Rust");
+    sandbox.write("cut.rs", "pub struct A;\nfn (");
+    sandbox
+        .run(&["import", "rust", "cut.rs", "--type", "A"])
+        .fails_with("cut.rs:2:4: this is not Rust");
+    sandbox.run(&["import", "mcp"]).exits(2);
+}
+
+#[test]
+fn a_live_server_imports_alike_over_stdio_and_http() {
+    let sandbox = Sandbox::for_building("live");
+    let more = "http: {path: /mcp}\ninstructions: Be brief.\nresources:\n  note: {uri: 'note://{id}', params: {id: string}, output: text}\nprompts:\n  ask: {dynamic: true, arguments: {topic: string}}\n";
+    sandbox.write("design.yaml", format!("{TINY}{more}"));
+    sandbox
+        .run(&["new", "live", "--design", "design.yaml"])
+        .exits(0);
+    let binary = sandbox.build("live");
+    let imported = sandbox
+        .run(&["import", "mcp", "--", &binary])
+        .exits(0)
+        .stdout;
+    let server = HttpServer::start(&binary);
+    assert_eq!(
+        sandbox
+            .run(&["import", "mcp", "--url", &server.url])
+            .exits(0)
+            .stdout,
+        imported
+    );
+    assert!(
+        imported.starts_with("name: tiny\nversion: 1.0.0\ninstructions: Be brief.\n"),
+        "{imported}"
+    );
+    sandbox.write("imported.yaml", imported);
+    assert_eq!(
+        sandbox
+            .run(&["diff", "design.yaml", "imported.yaml"])
+            .exits(0)
+            .stdout,
+        "No changes.\n"
+    );
+}

@@ -1,0 +1,15 @@
+//! Two existing services, and the servers of the designs that `import rust` writes for them.
+
+pub mod library;
+
+pub use mcp_gen_example::store;
+
+/// The server of the example's store.
+pub mod tickets {
+    include!(concat!(env!("OUT_DIR"), "/TicketStore/mod.rs"));
+}
+
+/// The server of [`library::Library`].
+pub mod books {
+    include!(concat!(env!("OUT_DIR"), "/Library/mod.rs"));
+}
