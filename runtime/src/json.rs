@@ -120,6 +120,7 @@ impl Object {
         self
     }
 
+    #[inline]
     fn key(&mut self, key: &str) {
         self.separate();
         self.0.push(b'"');

@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 use super::call::yield_once;
 use super::message::{self, Id, Malformed, Message};
-use super::mirrored::VERSION_HEADER;
+use super::mirrored::version_header;
 use super::observe::{self, Observation};
 pub(crate) use super::reply::error_body;
 use super::reply::{Reply, Verdict};
@@ -296,11 +296,7 @@ impl Exchange<'_> {
     /// The revision as far as it is known without the body.
     fn known_revision(self) -> Option<Revision> {
         let header = || {
-            self.origin
-                .mirrored_headers()?
-                .get(VERSION_HEADER)?
-                .to_str()
-                .ok()?
+            version_header(self.origin.mirrored_headers()?)?
                 .parse()
                 .ok()
         };

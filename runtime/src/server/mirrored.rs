@@ -4,15 +4,30 @@ use std::borrow::Cow;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use http::{HeaderMap, HeaderName};
+use http::{HeaderMap, HeaderValue};
 
 use super::Fault;
 use crate::RpcError;
 use crate::value::Node;
 
-pub(crate) const VERSION_HEADER: HeaderName = HeaderName::from_static("mcp-protocol-version");
-const METHOD_HEADER: HeaderName = HeaderName::from_static("mcp-method");
-const NAME_HEADER: HeaderName = HeaderName::from_static("mcp-name");
+const VERSION_HEADER: &str = "mcp-protocol-version";
+const METHOD_HEADER: &str = "mcp-method";
+const NAME_HEADER: &str = "mcp-name";
+
+/// The revision that a request's header names. It is empty if the header is not text.
+pub(crate) fn version_header(headers: &HeaderMap) -> Option<&str> {
+    values(headers, VERSION_HEADER)
+        .next()
+        .map(|value| value.to_str().unwrap_or_default())
+}
+
+/// A request has few headers, so looking at each costs less than hashing a name that is not standard.
+fn values<'h>(headers: &'h HeaderMap, name: &str) -> impl Iterator<Item = &'h HeaderValue> {
+    headers
+        .iter()
+        .filter(move |(known, _)| known.as_str() == name)
+        .map(|(_, value)| value)
+}
 
 pub(super) fn check_envelope(
     headers: &HeaderMap,
@@ -21,14 +36,14 @@ pub(super) fn check_envelope(
     params: &Node<'_>,
 ) -> Result<(), Fault> {
     agree(
-        &VERSION_HEADER,
-        plain(headers, &VERSION_HEADER)?,
+        VERSION_HEADER,
+        plain(headers, VERSION_HEADER)?,
         Some(version),
         str::eq,
     )?;
     agree(
-        &METHOD_HEADER,
-        plain(headers, &METHOD_HEADER)?,
+        METHOD_HEADER,
+        plain(headers, METHOD_HEADER)?,
         Some(method),
         str::eq,
     )?;
@@ -40,8 +55,8 @@ pub(super) fn check_envelope(
     // A body without its name has an error of its own, which says more.
     match name {
         Some(name) => agree(
-            &NAME_HEADER,
-            decoded(headers, &NAME_HEADER)?.as_deref(),
+            NAME_HEADER,
+            decoded(headers, NAME_HEADER)?.as_deref(),
             Some(name),
             str::eq,
         ),
@@ -51,7 +66,8 @@ pub(super) fn check_envelope(
 
 /// An argument that a tool's schema marks with `x-mcp-header`.
 pub(crate) struct MirroredArgument {
-    header: HeaderName,
+    /// In lower case.
+    header: String,
     path: Vec<String>,
 }
 
@@ -60,8 +76,7 @@ impl MirroredArgument {
         let mut found = Vec::new();
         for property in schema.get("properties").into_iter().flat_map(Node::members) {
             let name = property.value.text("x-mcp-header");
-            let header =
-                name.and_then(|name| HeaderName::try_from(format!("mcp-param-{name}")).ok());
+            let header = name.map(|name| format!("mcp-param-{}", name.to_ascii_lowercase()));
             let own = header.map(|header| Self {
                 header,
                 path: Vec::new(),
@@ -101,7 +116,7 @@ impl MirroredArgument {
 }
 
 fn agree(
-    name: &HeaderName,
+    name: &str,
     header: Option<&str>,
     body: Option<&str>,
     is_same: impl Fn(&str, &str) -> bool,
@@ -114,19 +129,19 @@ fn agree(
     }
 }
 
-fn plain<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<&'h str>, Fault> {
-    let mut values = headers.get_all(name).into_iter();
+fn plain<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Fault> {
+    let mut values = values(headers, name);
     match (values.next(), values.next()) {
         (None, _) => Ok(None),
         (Some(value), None) => value
             .to_str()
-            .map(|text| Some(text.trim()))
+            .map(|text| Some(text.trim_ascii()))
             .map_err(|_| mismatch(name, "is not plain ASCII")),
         (Some(_), Some(_)) => Err(mismatch(name, "is given more than once")),
     }
 }
 
-fn decoded<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<Cow<'h, str>>, Fault> {
+fn decoded<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<Cow<'h, str>>, Fault> {
     let text = plain(headers, name)?;
     let Some(encoded) = text.and_then(|text| text.strip_prefix("=?base64?")?.strip_suffix("?="))
     else {
@@ -140,7 +155,7 @@ fn decoded<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<Cow<'
         .ok_or_else(|| mismatch(name, "is not base64 of UTF-8 text"))
 }
 
-fn mismatch(name: &HeaderName, fault: &str) -> Fault {
+fn mismatch(name: &str, fault: &str) -> Fault {
     Fault::bad_request(RpcError::new(
         RpcError::HEADER_MISMATCH,
         format!("Header mismatch: {name} {fault}"),

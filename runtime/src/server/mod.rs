@@ -40,7 +40,7 @@ pub(crate) use fault::Fault;
 pub(crate) use hooks::Serving;
 pub use hooks::{Call, OperationKind, Target};
 #[cfg(feature = "http")]
-pub(crate) use mirrored::VERSION_HEADER;
+pub(crate) use mirrored::version_header;
 #[cfg(feature = "run")]
 pub(crate) use observe::SPAN_TARGET;
 pub use observe::{AuditRecord, ErrorReply, ErrorReport, LoggedMessage, Outcome};

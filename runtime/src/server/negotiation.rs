@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::message::{CLIENT_CAPABILITIES, LOG_LEVEL, PROTOCOL_VERSION, quoted};
-use super::mirrored::{self, VERSION_HEADER};
+use super::mirrored;
 use super::{Fault, Origin, Server};
 use crate::value::Node;
 use crate::{LogLevel, Revision, RpcError};
@@ -15,10 +15,7 @@ pub(super) fn revision_of(
     method: &str,
     params: &Node<'_>,
 ) -> Result<Revision, Fault> {
-    let header = origin
-        .mirrored_headers()
-        .and_then(|headers| headers.get(VERSION_HEADER));
-    let header = header.map(|value| value.to_str().unwrap_or_default());
+    let header = origin.mirrored_headers().and_then(mirrored::version_header);
     let meta = |key| params.get("_meta")?.get(key);
     let has_handshake = |name: &str| name.parse().is_ok_and(Revision::has_handshake);
 

@@ -3,6 +3,7 @@
 use std::pin::pin;
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
+use futures_util::FutureExt;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, StatusCode};
 use http_body::Body;
@@ -10,8 +11,8 @@ use http_body_util::BodyExt;
 
 use super::EventStreams;
 use super::respond::Refusal;
-use crate::server::VERSION_HEADER;
 use crate::server::message::without_bom;
+use crate::server::version_header;
 use crate::{Limits, Revision};
 
 pub(super) const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -23,12 +24,12 @@ pub(super) fn text<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Option<&'h 
 }
 
 pub(super) fn revision(headers: &HeaderMap) -> Option<Revision> {
-    text(headers, &VERSION_HEADER)?.parse().ok()
+    version_header(headers)?.parse().ok()
 }
 
 /// Whether the version header, if any, allows a session. Another value is the dispatcher's to judge.
 pub(super) fn may_have_session(headers: &HeaderMap) -> bool {
-    !headers.contains_key(VERSION_HEADER) || revision(headers).is_some_and(Revision::has_handshake)
+    version_header(headers).is_none_or(|name| name.parse().is_ok_and(Revision::has_handshake))
 }
 
 /// The forms of reply that a client takes.
@@ -40,6 +41,17 @@ pub(super) struct Accept {
 
 impl Accept {
     pub(super) fn of(headers: &HeaderMap) -> Self {
+        // What the official clients send.
+        if headers
+            .get_all(ACCEPT)
+            .iter()
+            .eq(["application/json, text/event-stream"])
+        {
+            return Self {
+                json: true,
+                events: true,
+            };
+        }
         // For each form: how closely the best range names it, and whether that range allows it.
         let (mut json, mut events) = (None, None);
         let mut is_silent = true;
@@ -108,6 +120,7 @@ pub(super) async fn read_message<B: Body>(
     limits: &Limits,
 ) -> Result<Bytes, Refusal> {
     let kind = text(headers, &CONTENT_TYPE)
+        .filter(|value| *value != "application/json")
         .map(|value| value.split(';').next().unwrap_or_default().trim());
     if kind.is_some_and(|kind| !kind.eq_ignore_ascii_case("application/json")) {
         return Err(Refusal::new(
@@ -115,8 +128,12 @@ pub(super) async fn read_message<B: Body>(
             "Content-Type must be application/json",
         ));
     }
-    let reading =
-        tokio::time::timeout(limits.body_timeout, read_body(body, limits.message_bytes)).await;
+    // A body that came with its headers needs no timer.
+    let mut reading = pin!(read_body(body, limits.message_bytes));
+    let reading = match reading.as_mut().now_or_never() {
+        Some(message) => Ok(message),
+        None => Box::pin(tokio::time::timeout(limits.body_timeout, reading)).await,
+    };
     let message = reading.map_err(|_| {
         Refusal::new(
             StatusCode::REQUEST_TIMEOUT,
