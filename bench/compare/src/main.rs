@@ -1,0 +1,71 @@
+//! Builds the servers, runs them in turn, checks every reply, and prints medians as Markdown.
+//!
+//! Linux only: it pins processes with `taskset`, and reads their costs from `/proc`.
+
+mod build;
+mod chart;
+mod footprint;
+mod generator;
+mod http;
+mod isolation;
+mod process;
+mod stdio;
+mod workload;
+
+use anyhow::{Result, bail};
+
+/// Each figure is the median of this many rounds, in which the servers take turns.
+const ROUNDS: usize = 7;
+
+type Section = (&'static str, fn() -> Result<()>);
+
+const SECTIONS: [Section; 7] = [
+    ("http", http::compare),
+    ("stdio", stdio::compare),
+    ("footprint", footprint::compare),
+    ("isolation", isolation::measure),
+    ("generator", generator::measure),
+    ("dispatch", generator::measure_dispatch),
+    ("build", build::compare_clean_builds),
+];
+
+fn main() -> Result<()> {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    if let [command, design] = &wanted[..]
+        && command == generator::CHILD_COMMAND
+    {
+        return generator::generate_once(design.as_ref());
+    }
+    if let Some(unknown) = wanted
+        .iter()
+        .find(|name| SECTIONS.iter().all(|(known, _)| known != name))
+    {
+        bail!(
+            "there is no section {unknown:?}; the sections are {:?}",
+            SECTIONS.map(|(name, _)| name)
+        );
+    }
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            run()?;
+        }
+    }
+    Ok(())
+}
+
+/// Measures each contender once in every round, and gives each one's median.
+fn medians<T, const N: usize>(
+    contenders: &mut [T; N],
+    mut measure: impl FnMut(&mut T) -> Result<f64>,
+) -> Result<[f64; N]> {
+    let mut samples = [const { Vec::new() }; N];
+    for _ in 0..ROUNDS {
+        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
+            samples.push(measure(contender)?);
+        }
+    }
+    Ok(samples.map(|mut samples| {
+        samples.sort_by(f64::total_cmp);
+        samples[ROUNDS / 2]
+    }))
+}

@@ -1,0 +1,94 @@
+//! A server's process: where it runs, and what it has cost.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+pub const SERVER_CORE: &str = "0";
+const LOAD_CORE: &str = "1";
+pub const BOTH_CORES: &str = "0,1";
+
+pub struct Process(pub Child);
+
+/// Moves this process off the server's core.
+pub fn pin_load() -> Result<()> {
+    let mut taskset = Command::new("taskset");
+    taskset.args([
+        "--cpu-list",
+        "--pid",
+        LOAD_CORE,
+        &std::process::id().to_string(),
+    ]);
+    ensure!(
+        taskset.stdout(Stdio::null()).status()?.success(),
+        "this needs two cores"
+    );
+    Ok(())
+}
+
+pub fn pinned(binary: &Path, cores: &str) -> Command {
+    let mut command = Command::new("taskset");
+    command
+        .args(["--cpu-list", cores])
+        .arg(binary)
+        .env_remove("RUST_LOG");
+    command
+}
+
+impl Process {
+    pub fn listening(command: &mut Command) -> Result<(Self, SocketAddr)> {
+        let mut process = Self(
+            command
+                .args(["--http", "127.0.0.1:0"])
+                .stderr(Stdio::piped())
+                .spawn()?,
+        );
+        let mut line = String::new();
+        BufReader::new(process.0.stderr.as_mut().context("no stderr")?).read_line(&mut line)?;
+        let address = line
+            .trim()
+            .strip_prefix("listening on http://")
+            .and_then(|url| url.strip_suffix("/mcp"));
+        Ok((
+            process,
+            address
+                .with_context(|| format!("the server said {line:?}"))?
+                .parse()?,
+        ))
+    }
+
+    /// User and system time of all its threads.
+    pub fn cpu_time(&self) -> Result<Duration> {
+        let mut nanoseconds = 0;
+        for thread in fs::read_dir(format!("/proc/{}/task", self.0.id()))? {
+            let stats = fs::read_to_string(thread?.path().join("schedstat"))?;
+            nanoseconds += stats.split(' ').next().unwrap_or_default().parse::<u64>()?;
+        }
+        Ok(Duration::from_nanos(nanoseconds))
+    }
+
+    pub fn resident_kib(&self) -> Result<f64> {
+        memory_kib(self.0.id(), "VmRSS:")
+    }
+}
+
+pub fn memory_kib(pid: u32, field: &str) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix(field))
+        .context("no such field")?;
+    Ok(line.trim().trim_end_matches(" kB").parse()?)
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
