@@ -2,6 +2,7 @@
 //! literals and escaped comments.
 
 mod calls;
+mod client;
 mod content;
 mod docs;
 mod entry;
@@ -36,6 +37,7 @@ pub(crate) fn files(plan: &Plan<'_>) -> Generated {
     );
     let modules = [
         calls::module(plan),
+        client::module(plan),
         content::module(plan),
         failure::module(plan),
         notifier::module(plan),

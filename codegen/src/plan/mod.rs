@@ -1,5 +1,6 @@
 //! Settles every Rust name, collision and `Box` before anything is emitted.
 
+mod client;
 mod conflicts;
 mod definitions;
 mod graph;
@@ -14,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 use mcp_gen_dsl::model::{Direction, Failure, Name, Notification, Resource, Type};
 use proc_macro2::Ident;
 
+pub(crate) use client::Request;
 pub(crate) use definitions::{Body, Definition, Payload, Variant};
 pub(crate) use imports::{Imports, mentioned_names};
 pub(crate) use members::{Member, Record};

@@ -85,6 +85,12 @@ pub(super) fn of(model: &Model) -> Vec<Slot<'_>> {
             ..slot
         }));
     }
+    if model.client {
+        // The client writes what the server reads, and reads what it writes.
+        for slot in &mut slots {
+            (slot.flow, slot.is_decoded) = (Flow::BOTH, true);
+        }
+    }
     for notification in &model.notifications {
         let flow = match notification.direction {
             Direction::ToClient => Flow::WRITTEN,

@@ -54,6 +54,8 @@ pub struct Design {
     pub http: Option<Http>,
     /// Defaults that the server's builder can override.
     pub server: Option<Server>,
+    /// Generates a typed client too, with a method for each tool, resource and prompt.
+    pub client: Option<bool>,
     /// Lint warnings to silence everywhere.
     pub allow: Option<Vec<Lint>>,
     /// Rust paths to import for `call` and `when`, such as `futures::StreamExt`.

@@ -50,6 +50,8 @@ pub struct Model {
     /// Absent for a server that speaks only stdio.
     pub http: Option<Http>,
     pub server: Server,
+    /// Whether a typed client is generated too.
+    pub client: bool,
     /// Each tree is what follows the keyword `use`. No two have the same text.
     pub uses: Vec<Rust<syn::UseTree>>,
     pub services: Vec<Service>,

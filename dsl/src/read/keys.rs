@@ -21,7 +21,7 @@ macro_rules! places {
 
 places! {
     DESIGN, "a design": "name" "version" "title" "description" "instructions" "websiteUrl" "icons" "include"
-        "http" "server" "allow" "use" "services" "types" "errors" "tools" "resources" "prompts"
+        "http" "server" "client" "allow" "use" "services" "types" "errors" "tools" "resources" "prompts"
         "notifications" "subscriptions" "$schema";
     INCLUDED, "an included file": "include" "use" "services" "types" "errors" "tools" "resources" "prompts"
         "notifications" "subscriptions" "$schema";

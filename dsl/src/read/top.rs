@@ -43,6 +43,7 @@ impl Reader<'_> {
             server: self
                 .optional(&top, "server", Self::server)
                 .unwrap_or_default(),
+            client: self.flag(&top, "client"),
             allow: self.allow(&top),
             uses: self.uses(&files),
             services: self.each(&files, "services", Self::service),

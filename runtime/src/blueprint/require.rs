@@ -8,6 +8,9 @@ macro_rules! __require {
     (bytes) => {
         $crate::__private::features::require_bytes!("bytes");
     };
+    (client) => {
+        $crate::__private::features::require_client!("client");
+    };
     (datetime) => {
         $crate::__private::features::require_datetime!("datetime");
     };
@@ -71,6 +74,7 @@ macro_rules! feature_checks {
 pub mod features {
     feature_checks! {
         "bytes" => require_bytes,
+        "client" => require_client,
         "datetime" => require_datetime,
         "decimal" => require_decimal,
         "lookaround" => require_lookaround,

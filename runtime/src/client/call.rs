@@ -53,7 +53,8 @@ impl<T> Call<T> {
         }
     }
 
-    pub(super) fn decoding<U>(self, decode: Decode<U>) -> Call<U> {
+    #[doc(hidden)]
+    pub fn decoding<U>(self, decode: Decode<U>) -> Call<U> {
         Call {
             prepared: self.prepared,
             timeout: self.timeout,
@@ -85,15 +86,16 @@ impl<T> Call<T> {
     }
 
     /// Gives each item of a streaming tool to `take` as it comes. One that is not an `I` fails the call.
-    pub fn on_item<I: DeserializeOwned>(
+    pub fn on_item<I: DeserializeOwned>(self, mut take: impl FnMut(I) + Send + 'static) -> Self {
+        self.try_on_item(move |item| typed("a stream item", item).map(&mut take))
+    }
+
+    pub(super) fn try_on_item(
         mut self,
-        mut take: impl FnMut(I) + Send + 'static,
+        mut take: impl FnMut(&Value) -> Result<(), ClientError> + Send + 'static,
     ) -> Self {
         self.watchers.push(Box::new(move |progress| {
-            if let Some(item) = &progress.item {
-                take(typed("a stream item", item)?);
-            }
-            Ok(())
+            progress.item.as_ref().map_or(Ok(()), &mut take)
         }));
         self
     }

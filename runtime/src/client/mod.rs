@@ -35,6 +35,8 @@ mod results;
 mod router;
 mod subscription;
 mod transport;
+#[doc(hidden)]
+pub mod typed;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -62,7 +62,7 @@ impl ToolResult {
     }
 
     /// Revisions before 2025-06-18 carry the output only as text.
-    fn output<T: DeserializeOwned>(result: Value) -> Result<T, ClientError> {
+    pub(super) fn output<T: DeserializeOwned>(result: Value) -> Result<T, ClientError> {
         let result = Self::succeeded(result)?;
         match result.structured() {
             Some(output) => typed("the tool's output", output),
@@ -139,7 +139,7 @@ impl ResourceResult {
         &self.0
     }
 
-    fn only_text(result: Value) -> Result<String, ClientError> {
+    pub(super) fn only_text(result: Value) -> Result<String, ClientError> {
         let text = Self::decode(result)?.text().map(str::to_owned);
         text.ok_or_else(|| ClientError::Protocol("the resource has no text".into()))
     }

@@ -1,0 +1,7 @@
+types:
+  Book:
+    rust: crate::catalog::Book
+    fields:
+      id: u64
+      title: string
+      borrower?: string

@@ -1,0 +1,4 @@
+//! The app over real sockets, and the guides that quote it.
+
+mod guides;
+mod mounted;
