@@ -38,7 +38,10 @@ pub(super) fn module<'p, 'd>(
     entry.push(
         others
             .into_iter()
-            .map(|name| declaration(plan, name, &TokenStream::new()))
+            .map(|name| match name {
+                "client" => declaration(plan, name, &quote!(pub)),
+                _ => declaration(plan, name, &TokenStream::new()),
+            })
             .collect(),
     );
     entry.push(

@@ -5,10 +5,10 @@ use std::sync::mpsc;
 
 use mcp_gen_runtime::client::{self, ClientError, Transport};
 use mcp_gen_runtime::serde_json::{from_value, json, to_value};
-use mcp_gen_runtime::{Content, PromptMessage, Revision};
+use mcp_gen_runtime::{Content, Context, Error, PromptMessage, Revision};
 use mcp_gen_typed_client_tests::workshop::client::Client;
 use mcp_gen_typed_client_tests::workshop::types;
-use mcp_gen_typed_client_tests::{newer, workshop};
+use mcp_gen_typed_client_tests::{awkward, newer, workshop};
 
 fn ada() -> types::Client {
     types::Client {
@@ -161,4 +161,42 @@ async fn results_of_a_newer_server_are_read_through_the_design() {
         matches!(&error, ClientError::Protocol(text) if text.contains("does not fit the design")),
         "{error}"
     );
+}
+
+struct Awkward(mpsc::Sender<awkward::MatchInput>);
+
+impl awkward::Service for Awkward {
+    async fn r#match(&self, _: &Context, input: awkward::MatchInput) -> Result<(), Error> {
+        Ok(self.0.send(input)?)
+    }
+
+    async fn get_item_d446(&self, _: &Context) -> Result<(), Error> {
+        Ok(())
+    }
+
+    async fn get_item_add1(&self, _: &Context) -> Result<(), Error> {
+        Err(Error::failed("the other one"))
+    }
+}
+
+#[tokio::test]
+async fn awkward_names_reach_their_own_methods_and_fields() {
+    let (sender, received) = mpsc::channel();
+    let server = awkward::server(Awkward(sender)).build().unwrap();
+    let client = awkward::client::Client::connect(Transport::in_process(&server))
+        .await
+        .unwrap();
+    let result = json!({
+        "type": "a", "self": "b", "Self": "c", "gen": true, "url": "d", "_url": "e",
+        "reactions-+1": 1, "reactions--1": 2, "2fa": false, "größe": 1.5,
+    });
+    let sent = json!({"result": result, "option": ">="});
+    client
+        .r#match(&from_value(sent.clone()).unwrap())
+        .await
+        .unwrap();
+    assert_eq!(to_value(received.try_recv().unwrap()).unwrap(), sent);
+    client.get_item_d446().await.unwrap();
+    let error = client.get_item_add1().await.unwrap_err();
+    assert_eq!(error.to_string(), "the tool failed: the other one");
 }
