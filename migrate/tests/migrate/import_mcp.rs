@@ -136,6 +136,18 @@ fn only_the_field_that_needs_it_stays_a_schema_and_loses_nothing() {
 }
 
 #[test]
+fn a_required_field_stays_required_though_it_has_a_default() {
+    let leaf = json!({"type": "string", "default": "b"});
+    let properties = json!({"own": leaf, "named": {"$ref": "#/$defs/Leaf"}});
+    let input = json!({"type": "object", "properties": properties, "required": ["named", "own"], "$defs": {"Leaf": leaf}});
+    let imported = import(&json!([{"name": "t", "description": "T.", "inputSchema": input}]));
+    assert_eq!(
+        catalog_of(&imported)["tools"][0]["inputSchema"]["required"],
+        input["required"]
+    );
+}
+
+#[test]
 fn older_drafts_are_brought_up_to_date() {
     let cases = [
         (

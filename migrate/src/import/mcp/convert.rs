@@ -81,7 +81,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         if reasons.is_empty() {
             let before = (self.draft.types.len(), self.draft.notes.particular.len());
             match self.convert(schema) {
-                Ok(definition) if required && definition.get("default").is_some() => {
+                Ok(definition) if required && self.draft.has_default(&definition) => {
                     reasons.push("it is required, yet has a default".to_owned());
                 }
                 Ok(definition) => return definition,

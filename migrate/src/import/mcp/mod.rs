@@ -18,7 +18,7 @@ use mcp_gen_dsl::model::Json;
 
 use self::notes::Notes;
 use super::Imported;
-use super::definition::Definition;
+use super::definition::{Definition, Form};
 use super::yaml::{Node, Origin, Written};
 use crate::json::Inspect;
 use crate::{Error, Listing};
@@ -131,6 +131,20 @@ struct Operation {
 impl Draft<'_> {
     fn has_type(&self, name: &str) -> bool {
         self.types.iter().any(|named| named.name == name)
+    }
+
+    /// Its own, or that of a type that it names: either makes a field optional.
+    fn has_default(&self, definition: &Definition) -> bool {
+        let layers = std::iter::successors(Some(definition), |layer| {
+            let is_named = |named: &&NamedType| matches!(&layer.form, Form::Named(name) if *name == named.name);
+            self.types
+                .iter()
+                .find(is_named)
+                .map(|named| &named.definition)
+        });
+        layers
+            .take(self.types.len() + 1)
+            .any(|layer| layer.get("default").is_some())
     }
 
     /// Why the design language has refused this part of the input.
