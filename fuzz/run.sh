@@ -17,7 +17,8 @@ seed_design() {
 seed_uri() {
     local count=0 uri
     while IFS= read -r uri; do
-        printf %s "$uri" >"$corpus/seed-$((count += 1))"
+        count=$((count + 1))
+        printf %s "$uri" >"$corpus/seed-$count"
     done <seeds/uri.txt
 }
 
