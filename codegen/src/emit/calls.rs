@@ -12,7 +12,7 @@ use super::module::{Module, PRELUDE, RUNTIME, is_in_prelude, last_name, tokens_o
 use super::signature::Signature;
 use super::{print, user_code};
 use crate::naming::bare;
-use crate::plan::{Body, FailureVariant, Method, Plan};
+use crate::plan::{Body, FailureVariant, Method, Plan, mentioned_names};
 
 /// The runtime's names that a call may use without importing them.
 const OFFERED: &[&str] = &[
@@ -97,6 +97,19 @@ fn scope(
         generated.extend(is_free("types").then(|| quote!(types)));
         generated.push(quote!(types::*));
     }
+    if !plan.imports.globs.is_empty() {
+        // A name that two globs supply is ambiguous, unless it is also imported by name.
+        let in_patterns = names_in_patterns(plan);
+        let types = plan.definitions.iter().map(|definition| &definition.ident);
+        let types = types.filter(|ident| {
+            let name = bare(ident);
+            let is_mentioned = mentions.contains(name.as_str()) || in_patterns.contains(&name);
+            let is_reserved =
+                is_in_prelude(&name) || (name == "Failure" && !plan.failures.is_empty());
+            is_mentioned && is_free(&name) && !is_reserved
+        });
+        generated.extend(types.map(|ident| quote!(types::#ident)));
+    }
     generated.extend((!plan.failures.is_empty() && is_free("Failure")).then(|| quote!(Failure)));
     generated.extend(plan.has_notifier().then(|| quote!(Notify as _)));
 
@@ -120,6 +133,15 @@ fn scope(
         ]);
     }
     imports
+}
+
+fn names_in_patterns(plan: &Plan<'_>) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for when in plan.design.errors.iter().flat_map(|error| &error.when) {
+        let When { pattern, guard } = &when.syntax;
+        mentioned_names(quote!(#pattern #guard), &mut names);
+    }
+    names
 }
 
 fn function(module: &Module<'_, '_>, method: &Method<'_>, call: &Call) -> TokenStream {

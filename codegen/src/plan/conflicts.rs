@@ -10,6 +10,7 @@ pub(super) fn find(plan: &Plan<'_>) -> Vec<Diagnostic> {
     calls
         .flat_map(|method| hidden_names(plan, method))
         .chain(type_names(plan))
+        .chain(super::imports::circular_aliases(plan))
         .collect()
 }
 

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mcp_gen_dsl::model::Model;
+use mcp_gen_dsl::diagnostic::{Code, Diagnostic};
+use mcp_gen_dsl::model::{Kind, Model, Type};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::UseTree;
 use syn::visit_mut::{self, VisitMut};
 
+use super::{Body, Plan};
 use crate::naming::bare;
 
 /// The design's `use` entries, taken apart.
@@ -91,6 +93,71 @@ impl Expander<'_> {
         for parent in parents.iter().rev() {
             path.segments.insert(0, parent.clone().into());
         }
+    }
+}
+
+/// Where a `rust:` means the very alias that it defines: `type A = A;` hides any other `A`, a glob's included.
+pub(super) fn circular_aliases(plan: &Plan<'_>) -> Vec<Diagnostic> {
+    let aliases: BTreeMap<String, &Type> = (plan.definitions.iter())
+        .filter(|definition| matches!(definition.body, Body::Alias))
+        .map(|definition| (bare(&definition.ident), element(definition.ty)))
+        .collect();
+    let reports = aliases.iter().filter_map(|(name, ty)| {
+        let rust = ty.rust.as_ref()?;
+        let mut pending = spelled_names(plan, ty);
+        let mut reached = BTreeSet::new();
+        while let Some(next) = pending.pop() {
+            if let Some(ty) = aliases.get(&next).filter(|_| reached.insert(next.clone())) {
+                pending.extend(spelled_names(plan, ty));
+            }
+        }
+        reached.contains(name).then(|| {
+            Code::RecursiveAlias
+                .error(format!("`{name}` would be an alias of itself in Rust"))
+                .at(
+                    rust.span,
+                    "the design's own types come first here, even before a `use …::*`",
+                )
+                .help(format!(
+                    "write the existing type's full path, such as `crate::module::{name}`"
+                ))
+        })
+    });
+    reports.collect()
+}
+
+/// What is inside all the generated arrays and maps of `ty`.
+fn element(ty: &Type) -> &Type {
+    match (&ty.rust, &ty.kind) {
+        (None, Kind::Array(inner) | Kind::Map(inner)) => element(inner),
+        _ => ty,
+    }
+}
+
+/// The names that the Rust for `ty` looks up among the generated types.
+fn spelled_names(plan: &Plan<'_>, ty: &Type) -> Vec<String> {
+    let mut names = FirstSegments(Vec::new());
+    if let Some(rust) = &ty.rust {
+        names.visit_type_mut(&mut plan.imports.expand(&rust.syntax));
+    } else if let Kind::Named(id) = ty.kind {
+        let named = plan.definition(&plan.design.named(id).ty);
+        names
+            .0
+            .extend(named.map(|definition| bare(&definition.ident)));
+    }
+    names.0
+}
+
+struct FirstSegments(Vec<String>);
+
+impl VisitMut for FirstSegments {
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        let first = path
+            .segments
+            .first()
+            .filter(|_| path.leading_colon.is_none());
+        self.0.extend(first.map(|segment| bare(&segment.ident)));
+        visit_mut::visit_path_mut(self, path);
     }
 }
 

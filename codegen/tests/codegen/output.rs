@@ -126,3 +126,45 @@ fn a_large_embedded_file_gets_a_warning() {
         generate(&Design::parse(folder.path().join("design.yaml"), text).unwrap()).unwrap();
     assert!(generated.warnings().to_string().contains("1048577 bytes"));
 }
+
+#[test]
+fn an_alias_of_itself_asks_for_the_full_path() {
+    let with = |uses: &str, types: &str| {
+        generate(&design(&format!(
+            "use: ['{uses}']\ntypes: {{{types}}}\ntools: {{get: {{description: Get., output: A}}}}"
+        )))
+    };
+    for types in [
+        "A: {rust: A, fields: {id: u8}}",
+        "A: {rust: Vec<A>}",
+        "A: {type: array, items: {rust: A}}",
+        "A: {rust: B}, B: array<A>",
+    ] {
+        let refusal = with("crate::svc::*", types).unwrap_err().to_string();
+        assert!(
+            refusal.contains("full path, such as `crate::module::A`"),
+            "{refusal}"
+        );
+    }
+    with("crate::svc::A", "A: {rust: A}").unwrap();
+    with("crate::svc::*", "A: {rust: crate::svc::A}").unwrap();
+    with("crate::svc::*", "A: {rust: Vec<B>}, B: {fields: {all: A}}").unwrap();
+}
+
+#[test]
+fn beside_a_glob_the_types_that_calls_mention_are_imported_by_name() {
+    let body = "types: {St: {rust: crate::svc::St}, Bad: {rust: crate::svc::Bad}, Result: u8, Other: u8}\n\
+        errors: {bad: {description: Bad., when: 'Bad::Input'}}\n\
+        tools: {get: {description: Get., output: St, call: 'Result::Ok(St::V2Ok)?'}}";
+    let imported = |uses: &str| {
+        let generated = generated(&format!("{uses}{body}"));
+        let calls = file(&generated, "calls.rs");
+        let imports = calls.split_once("fn ").unwrap().0;
+        ["St", "Bad", "Result", "Other"].map(|name| imports.contains(&format!("types::{name}")))
+    };
+    assert_eq!(
+        imported("use: ['crate::svc::*']\n"),
+        [true, true, false, false]
+    );
+    assert_eq!(imported(""), [false; 4]);
+}

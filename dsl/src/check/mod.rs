@@ -11,6 +11,7 @@ mod names;
 mod operations;
 mod recursion;
 mod resources;
+mod schema;
 mod value;
 
 use crate::diagnostic::Diagnostic;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::graph::reach;
 use super::{describe, is_broken};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Direction, Field, Json, Kind, MessageContent, Model, Template, Type};
@@ -64,26 +65,33 @@ pub(super) fn check(model: &Model, sources: &Sources, found: &mut Vec<Diagnostic
         variables(&failure.message, &failure.fields, "fields", sources, found);
         let is_shown =
             |field: &&Field| failure.message.variables.binary_search(&field.name).is_ok();
-        for field in failure
-            .fields
-            .iter()
-            .filter(is_shown)
-            .filter(|field| model.is_sensitive(&field.ty))
-        {
-            let error = Code::BadTemplate.error(format!(
-                "this message would show the sensitive `{}`",
-                field.name
-            ));
-            found.push(
-                error
-                    .at(failure.message.span, "")
-                    .at(field.name.span, "")
-                    .help("leave it out"),
-            );
-        }
+        let shown = failure.fields.iter().filter(is_shown);
+        found.extend(shown.filter_map(|field| shown_secret(model, &failure.message, field)));
     }
     methods(model, found);
     completions(model, found);
+}
+
+/// A template can print all of a field that it names, so nothing in that field may be sensitive.
+fn shown_secret(model: &Model, message: &Template, field: &Field) -> Option<Diagnostic> {
+    let error = |what: &str| {
+        Code::BadTemplate
+            .error(format!("this message {what} `{}`", field.name))
+            .at(message.span, "")
+            .at(field.name.span, "")
+    };
+    if model.is_sensitive(&field.ty) {
+        return Some(error("would show the sensitive").help("leave it out"));
+    }
+    let mut secret = None;
+    reach(model, [&field.ty], |ty| {
+        secret = secret.or(ty.annotations.sensitive.then_some(ty.span));
+    });
+    secret.map(|secret| {
+        error("could show a sensitive part of")
+            .at(secret, "the sensitive part")
+            .help("leave it out, and give what the message needs a field of its own")
+    })
 }
 
 fn not_an_object(model: &Model, ty: &Type, key: &str) -> Option<Diagnostic> {

@@ -26,9 +26,18 @@ pub(super) struct Misfit {
     pub(super) needs_quotes: bool,
 }
 
-type Verdict = Result<(), Misfit>;
+pub(super) type Verdict = Result<(), Misfit>;
 
-fn misfit(cause: impl Into<String>) -> Misfit {
+impl Misfit {
+    /// The same misfit, seen from the value that holds this one at `step`.
+    pub(super) fn under(mut self, step: &str) -> Self {
+        let step = step.replace('~', "~0").replace('/', "~1");
+        self.path = format!("/{step}{}", self.path);
+        self
+    }
+}
+
+pub(super) fn misfit(cause: impl Into<String>) -> Misfit {
     Misfit {
         path: String::new(),
         cause: cause.into(),
@@ -120,16 +129,13 @@ impl<'a> Validator<'a> {
                 fits.then_some(())
                     .ok_or_else(|| misfit("fits none of the choices"))
             }
+            (Kind::Schema(schema), _) => super::schema::check(schema, value),
             _ => scalar(kind, value),
         }
     }
 
     fn part(&mut self, ty: &'a Type, value: &'a Json, step: &str) -> Verdict {
-        self.check(ty, value).map_err(|mut misfit| {
-            let step = step.replace('~', "~0").replace('/', "~1");
-            misfit.path = format!("/{step}{}", misfit.path);
-            misfit
-        })
+        self.check(ty, value).map_err(|misfit| misfit.under(step))
     }
 
     fn structure(
@@ -213,7 +219,7 @@ fn scalar(kind: &Kind, value: &Json) -> Verdict {
     let is_not = |expected: &str| misfit(format!("is not {expected}"));
     let could_be_text = matches!(value, Json::Number(_) | Json::Bool(_));
     match (kind, value) {
-        (Kind::Any | Kind::Schema(_) | Kind::Opaque, _) | (Kind::Boolean, Json::Bool(_)) => Ok(()),
+        (Kind::Any | Kind::Opaque, _) | (Kind::Boolean, Json::Bool(_)) => Ok(()),
         (_, Json::Null) => Err(misfit("is null, which needs `nullable: true`")),
         (_, Json::String(text)) if is_text(kind) => {
             kind_mistake(kind, text).map(is_not).map_or(Ok(()), Err)
@@ -282,7 +288,7 @@ fn is_multiple(number: &Number, step: &Number) -> bool {
 }
 
 /// The same text for values that JSON Schema calls equal.
-fn canonical(value: &Json) -> String {
+pub(super) fn canonical(value: &Json) -> String {
     match value {
         Json::Number(number) => match number.as_i128() {
             Some(whole) => whole.to_string(),

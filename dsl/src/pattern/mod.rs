@@ -12,6 +12,10 @@ use std::ops::Range;
 use crate::model::Pattern;
 
 const LONGEST_PATTERN: usize = 16 << 10;
+/// The most bytes that a compiled pattern may take. The runtime's `Pattern` has the same limit.
+const LARGEST_COMPILED: usize = 32 << 20;
+/// The same inside `schema:`, whose validator keeps the engines' default.
+const LARGEST_COMPILED_IN_SCHEMA: usize = 10 << 20;
 
 /// Why a pattern was refused.
 #[derive(Debug)]
@@ -23,6 +27,15 @@ pub(crate) struct Mistake {
 }
 
 pub(crate) fn translate(source: &str) -> Result<Pattern, Mistake> {
+    translate_within(source, LARGEST_COMPILED)
+}
+
+/// Whether the validator of a `schema:` will take this pattern.
+pub(crate) fn suits_schema(source: &str) -> bool {
+    translate_within(source, LARGEST_COMPILED_IN_SCHEMA).is_ok()
+}
+
+fn translate_within(source: &str, size_limit: usize) -> Result<Pattern, Mistake> {
     let whole = |cause| Mistake {
         range: 0..source.len(),
         cause,
@@ -32,7 +45,7 @@ pub(crate) fn translate(source: &str) -> Result<Pattern, Mistake> {
         return Err(whole(format!("it is longer than {LONGEST_PATTERN} bytes")));
     }
     let pattern = translate::run(source)?;
-    Matcher::new(&pattern).map_err(whole)?;
+    Matcher::within(&pattern, size_limit).map_err(whole)?;
     Ok(pattern)
 }
 
@@ -44,13 +57,21 @@ pub(crate) enum Matcher {
 
 impl Matcher {
     pub(crate) fn new(pattern: &Pattern) -> Result<Self, String> {
+        Self::within(pattern, LARGEST_COMPILED)
+    }
+
+    fn within(pattern: &Pattern, size_limit: usize) -> Result<Self, String> {
         if pattern.fancy {
-            let compiled = fancy_regex::Regex::new(&pattern.translated);
+            let compiled = fancy_regex::RegexBuilder::new(&pattern.translated)
+                .delegate_size_limit(size_limit)
+                .build();
             compiled
                 .map(Self::Fancy)
                 .map_err(|error| format!("the engine cannot run it ({error})"))
         } else {
-            let compiled = regex::Regex::new(&pattern.translated);
+            let compiled = regex::RegexBuilder::new(&pattern.translated)
+                .size_limit(size_limit)
+                .build();
             compiled
                 .map(Self::Linear)
                 .map_err(|_| "it is too large once its repeats are written out".into())

@@ -1,8 +1,9 @@
 //! `schema:`, checked so that the server's validator will take it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Reader;
+use crate::check::graph::components;
 use crate::diagnostic::Code;
 use crate::model::Json;
 use crate::yaml::{Entry, Node};
@@ -11,12 +12,22 @@ const TYPES: [&str; 7] = [
     "null", "boolean", "object", "array", "number", "string", "integer",
 ];
 
+const REFERENCES: &[&str] = &["$ref", "$dynamicRef"];
+
 /// What a schema defines and refers to.
 #[derive(Default)]
 struct Links<'n> {
     anchors: HashSet<&'n str>,
     ids: HashSet<&'n str>,
     references: Vec<&'n Node>,
+    schemas: Vec<&'n Node>,
+}
+
+impl Links<'_> {
+    /// An inner `$id` moves the root that references start from, and the validator knows best then.
+    fn has_inner_root(&self, root: &Node) -> bool {
+        self.ids.len() > usize::from(root.get("$id").is_some())
+    }
 }
 
 impl Reader<'_> {
@@ -32,6 +43,9 @@ impl Reader<'_> {
         for reference in &links.references {
             self.reference(reference, root, &links);
         }
+        if self.found.len() == mistakes && !links.has_inner_root(root) {
+            self.reference_cycles(root, &links.schemas);
+        }
         (self.found.len() == mistakes).then(|| root.to_json())
     }
 
@@ -39,6 +53,7 @@ impl Reader<'_> {
         if node.as_map().is_none() && node.as_bool().is_none() {
             self.bad_schema(node, "a schema is a map, `true` or `false`");
         }
+        links.schemas.push(node);
         for entry in node.as_map().unwrap_or_default() {
             if let Some(expected) = self.keyword(entry, links) {
                 self.bad_schema(&entry.value, &format!("`{}` takes {expected}", entry.key));
@@ -99,8 +114,8 @@ impl Reader<'_> {
                 unless(!words.is_empty() && words.iter().all(known), expected)
             }
             "pattern" => unless(
-                text.is_some_and(|text| crate::pattern::translate(text).is_ok()),
-                "an ECMA-262 regular expression",
+                text.is_some_and(crate::pattern::suits_schema),
+                "an ECMA-262 regular expression of at most 10 MiB compiled",
             ),
             "required" => unless(
                 (node.as_list())
@@ -148,14 +163,54 @@ impl Reader<'_> {
                 .help("copy it under `$defs`, and write `$ref: '#/$defs/Name'`");
             return self.report(error);
         }
-        // An inner `$id` moves the root that pointers start from, and the validator knows best then.
-        let has_inner_root = links.ids.len() > usize::from(root.get("$id").is_some());
         let resolves = match fragment.strip_prefix('/') {
-            Some(pointer) => has_inner_root || follow(root, pointer).is_some(),
+            Some(pointer) => links.has_inner_root(root) || follow(root, pointer).is_some(),
             None => fragment.is_empty() || links.anchors.contains(fragment),
         };
         if !resolves {
             self.bad_schema(node, &format!("nothing in this schema is at `{reference}`"));
+        }
+    }
+
+    /// Refuses references that lead back to themselves while the value stays the same.
+    fn reference_cycles(&mut self, root: &Node, schemas: &[&Node]) {
+        let addresses = schemas.iter().map(|schema| std::ptr::from_ref(*schema));
+        let indexes: HashMap<_, usize> = addresses.zip(0..).collect();
+        let index = |schema: &Node| indexes.get(&std::ptr::from_ref(schema)).copied();
+        let mut anchors = HashMap::from([("", root)]);
+        for schema in schemas {
+            let names = members(schema, &["$anchor", "$dynamicAnchor"]).filter_map(string);
+            anchors.extend(names.map(|name| (name, *schema)));
+        }
+        let target = |reference: &Node| {
+            let (_, fragment) = string(reference)?.split_once('#').unwrap_or_default();
+            index(match fragment.strip_prefix('/') {
+                Some(pointer) => follow(root, pointer)?,
+                None => anchors.get(fragment)?,
+            })
+        };
+        let edges = schemas.iter().map(|schema| {
+            let targets = members(schema, REFERENCES).filter_map(target);
+            targets
+                .chain(applied_in_place(schema).filter_map(index))
+                .collect()
+        });
+        for cycle in components(&Vec::from_iter(edges))
+            .iter()
+            .filter(|one| one.is_cycle)
+        {
+            let references = (cycle.nodes.iter())
+                .filter_map(|&node| schemas.get(node))
+                .flat_map(|schema| members(schema, REFERENCES))
+                .filter(|one| target(one).is_some_and(|to| cycle.nodes.binary_search(&to).is_ok()));
+            let error = Code::BadSchema
+                .error("this reference leads back to itself, so checking a value would never end")
+                .help("a schema can recur only for a part of the value, as under `properties` or `items`");
+            self.report(
+                references
+                    .take(3)
+                    .fold(error, |error, one| error.at(one.span, "")),
+            );
         }
     }
 
@@ -165,6 +220,23 @@ impl Reader<'_> {
             self.report(error.at(node.span, cause));
         }
     }
+}
+
+fn members<'n>(schema: &'n Node, keys: &[&str]) -> impl Iterator<Item = &'n Node> {
+    keys.iter().filter_map(|key| schema.get(key))
+}
+
+/// The subschemas that see the same value as `schema`.
+fn applied_in_place(schema: &Node) -> impl Iterator<Item = &Node> {
+    let single: &[&str] = match schema.get("if") {
+        Some(_) => &["not", "if", "then", "else"],
+        None => &["not"],
+    };
+    let lists = members(schema, &["allOf", "anyOf", "oneOf"]).filter_map(Node::as_list);
+    let dependent = schema.get("dependentSchemas").and_then(Node::as_map);
+    members(schema, single)
+        .chain(lists.flatten())
+        .chain(dependent.into_iter().flatten().map(|entry| &entry.value))
 }
 
 /// A scalar that JSON would hold as a string.

@@ -12,6 +12,21 @@ use crate::model::{Annotations, Field, Json, Kind, NamedType, Presence, Struct, 
 use crate::source::{Span, Spanned};
 use crate::yaml::{Entry, Node};
 
+/// With a number after it, none of these can be a field, which has a type there.
+const NUMERIC_KEYWORDS: [&str; 11] = [
+    "minLength",
+    "maxLength",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
+];
+
 /// What a definition defines, which decides the keywords that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Position {
@@ -209,7 +224,7 @@ fn field_name(key: &str) -> (String, Presence) {
 }
 
 /// Advice, if what should be a field map can only be meant as a definition.
-fn definition_in_place_of_fields(node: &Node) -> Option<&'static str> {
+fn definition_in_place_of_fields(node: &Node) -> Option<String> {
     let has_fields = |key| {
         node.get(key)
             .and_then(fields_in_place_of_definition)
@@ -220,12 +235,22 @@ fn definition_in_place_of_fields(node: &Node) -> Option<&'static str> {
     if word == Some("object") || has_fields("properties") || has_fields("fields") {
         Some(
             "list the fields directly, as in `{id: u64, note?: string}`: `?` marks what is not \
-             required; for more keywords, name a definition under `types`",
+             required; for more keywords, name a definition under `types`"
+                .into(),
         )
     } else if word == Some("array") || is_list("enum") || is_list("oneOf") {
-        Some("write an expression such as `array<Ticket>`, or name a definition under `types`")
+        Some(
+            "write an expression such as `array<Ticket>`, or name a definition under `types`"
+                .into(),
+        )
     } else {
-        None
+        let word = word?;
+        let (keyword, bound) = NUMERIC_KEYWORDS
+            .iter()
+            .find_map(|keyword| Some((keyword, node.get(keyword)?.as_number()?)))?;
+        Some(format!(
+            "name it under `types`, as in `Name: {{type: {word}, {keyword}: {bound}}}`, and write `Name` here"
+        ))
     }
 }
 

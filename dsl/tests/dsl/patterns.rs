@@ -155,3 +155,19 @@ fn what_javascript_refuses_is_refused() {
         );
     }
 }
+
+#[test]
+fn long_counted_repeats_are_taken_and_huge_ones_refused() {
+    for source in [
+        r"^\p{L}{1,255}$",
+        "^.{1,10000}$",
+        "^[^<>]{0,10000}$",
+        "^(?!a)[^<>]{0,20000}$",
+    ] {
+        with_field(&definition(source)).expect(source);
+    }
+    let huge = with_field(&definition("((a{1000}){1000}){1000}"));
+    assert_eq!(codes(huge), ["bad-pattern"]);
+    let in_schema = with_field("{schema: {pattern: '^[^<>]{0,20000}$'}}");
+    assert_eq!(codes(in_schema), ["bad-schema"]);
+}

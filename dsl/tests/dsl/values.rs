@@ -166,3 +166,52 @@ fn numbers_take_the_spelling_of_json() {
         assert_eq!(Number::parse(typed), None, "{typed}");
     }
 }
+
+#[test]
+fn a_default_beside_a_schema_is_judged_as_a_validator_judges_it() {
+    let schemas = [
+        "{type: integer}",
+        "{type: [string, 'null']}",
+        "{enum: [1, a, {b: 2, a: 1}]}",
+        "{const: [1, 1.0]}",
+        "{minimum: 1, exclusiveMaximum: 3}",
+        "{exclusiveMinimum: 1, maximum: 1.5}",
+        "{minLength: 2, maxItems: 1, minProperties: 2}",
+        "{maxLength: 1, minItems: 2, maxProperties: 1, uniqueItems: true}",
+        "{required: [b], properties: {a: {type: string}}}",
+        "{properties: {a: true}, additionalProperties: false}",
+        "{patternProperties: {'.': true}, additionalProperties: false}",
+        "{prefixItems: [{type: string}], items: {type: number}}",
+        "{anyOf: [{type: number}, {type: array, items: {$ref: '#'}}]}",
+        "{allOf: [{$ref: '#/$defs/A'}], $defs: {A: {type: object}}}",
+        "{$schema: 'http://json-schema.org/draft-07/schema#', $ref: '#/definitions/A', type: string, definitions: {A: {}}}",
+    ];
+    let values = [
+        "null",
+        "true",
+        "1",
+        "1.0",
+        "1.5",
+        "3",
+        "1e40",
+        "a",
+        "🙂",
+        "ab",
+        "[]",
+        "[1, 1]",
+        "[a, 1]",
+        "[[1]]",
+        "{a: 1}",
+        "{a: 1, b: 2}",
+        "{a: x, b: 2}",
+    ];
+    let json = |text| serde_yaml::from_str::<serde_json::Value>(text).unwrap();
+    for schema in schemas {
+        let validator = jsonschema::validator_for(&json(schema)).unwrap();
+        for value in values {
+            let field = format!("{{schema: {schema}, default: {value}}}");
+            let expected = (!validator.is_valid(&json(value))).then_some("bad-default");
+            assert_eq!(codes(with_field(&field)), expected.as_slice(), "{field}");
+        }
+    }
+}

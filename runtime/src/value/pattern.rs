@@ -2,6 +2,9 @@
 
 use std::sync::OnceLock;
 
+/// The most bytes that a compiled pattern may take. The generator refuses a pattern by the same limit.
+const LARGEST_COMPILED: usize = 32 << 20;
+
 type Matcher = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
 /// A regular expression, compiled when it is first needed.
@@ -55,13 +58,38 @@ impl Pattern {
 }
 
 fn linear(pattern: &str) -> Result<Matcher, String> {
-    let regex = regex::Regex::new(pattern).map_err(|error| error.to_string())?;
+    let regex = regex::RegexBuilder::new(pattern)
+        .size_limit(LARGEST_COMPILED)
+        .build()
+        .map_err(|error| error.to_string())?;
     Ok(Box::new(move |text| regex.is_match(text)))
 }
 
 /// A text that exhausts the engine's limit on backtracking is refused.
 #[cfg(feature = "lookaround")]
 fn backtracking(pattern: &str) -> Result<Matcher, String> {
-    let regex = fancy_regex::Regex::new(pattern).map_err(|error| error.to_string())?;
+    let regex = fancy_regex::RegexBuilder::new(pattern)
+        .delegate_size_limit(LARGEST_COMPILED)
+        .build()
+        .map_err(|error| error.to_string())?;
     Ok(Box::new(move |text| regex.is_match(text).unwrap_or(false)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn a_long_counted_repeat_compiles() {
+        let pattern = Pattern::new("^[^<>]{0,10000}$");
+        assert!(pattern.is_match("é") && !pattern.is_match("<"));
+    }
+
+    #[cfg(feature = "lookaround")]
+    #[test]
+    fn a_long_counted_repeat_compiles_beside_lookaround() {
+        let source = "^(?!a)[^<>]{0,20000}$";
+        let pattern = Pattern::backtracking(source, source);
+        assert!(pattern.is_match("é") && !pattern.is_match("a"));
+    }
 }
