@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=.ci/peers.sh
 source .ci/peers.sh
 
-cargo fmt --check --manifest-path "$peers/rmcp/Cargo.toml"
+npx --yes oxlint@1 --deny-warnings "$peers"/node/*.ts
 cargo build --quiet --locked --manifest-path "$peers/rmcp/Cargo.toml" --target-dir "${CARGO_TARGET_DIR:-target}"
 serve EXAMPLE_URL mcp-gen-example --http 127.0.0.1:0
 

@@ -43,7 +43,7 @@ mod run;
 mod server;
 mod signing;
 mod text_template;
-#[cfg(any(feature = "oauth", feature = "redis-tls"))]
+#[cfg(any(feature = "client-tls", feature = "oauth", feature = "redis-tls"))]
 mod tls;
 mod transport;
 mod uri;

@@ -1,4 +1,4 @@
-//! The cryptography under the server's own TLS connections.
+//! The cryptography under every TLS connection that this crate makes.
 
 use std::sync::Arc;
 

@@ -14,7 +14,6 @@ use super::call::yield_once;
 use super::message::{self, Id, Malformed, Message};
 use super::mirrored::version_header;
 use super::observe::{self, Observation};
-pub(crate) use super::reply::error_body;
 use super::reply::{Reply, Verdict};
 use super::request::Request;
 use super::unreadable::{self, Unreadable};

@@ -45,6 +45,8 @@ pub(crate) use mirrored::version_header;
 pub(crate) use observe::SPAN_TARGET;
 pub use observe::{AuditRecord, ErrorReply, ErrorReport, LoggedMessage, Outcome};
 pub(crate) use origin::{HttpParts, Lifetime, Origin, Transport};
+#[cfg(feature = "http")]
+pub(crate) use reply::error_body;
 pub(crate) use session::Session;
 #[cfg(feature = "redis")]
 pub(crate) use session::{Handshake, Stray};

@@ -32,7 +32,7 @@ pub(crate) enum Transport {
     /// One channel each way for all messages: stdio, in process, HTTP+SSE.
     Pipe,
     /// Streamable HTTP: a POST for each message.
-    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    #[cfg_attr(not(feature = "http"), allow(dead_code, reason = "nothing posts"))]
     Post,
 }
 

@@ -14,6 +14,10 @@ use crate::revision::Feature;
 use crate::signing::random_token;
 use crate::{ErrorReply, ErrorReport, Revision, RpcError};
 
+#[cfg_attr(
+    not(feature = "http"),
+    allow(dead_code, reason = "only HTTP has statuses")
+)]
 pub(crate) struct Reply {
     pub(crate) body: Bytes,
     pub(crate) status: StatusCode,

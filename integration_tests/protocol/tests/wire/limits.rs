@@ -264,3 +264,25 @@ async fn an_oversized_request_is_answered_under_an_id_that_comes_last() {
         assert_eq!((&reply["id"], code(&reply)), (&id, -32600));
     }
 }
+
+#[tokio::test]
+async fn a_session_is_refused_what_would_be_too_large_to_keep() {
+    let (server, _) = server();
+    let mut client = Pipe::raw(&server, OLD);
+    let mut initialize = client.speaker.initialize();
+    initialize["params"]["capabilities"]["experimental"] = json!({"x": "x".repeat(20_000)});
+    client.send(&initialize).await;
+    assert_eq!(code(&client.next().await), -32602);
+
+    let uri = format!("item://items/1.{}", "0".repeat(5000));
+    let mut client = client.shake().await;
+    assert_eq!(text(&client.read(&uri).await), r#"{"id":1}"#);
+    assert_eq!(
+        code(
+            &client
+                .request("resources/subscribe", json!({"uri": uri}))
+                .await
+        ),
+        -32602
+    );
+}

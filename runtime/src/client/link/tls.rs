@@ -1,11 +1,8 @@
 //! HTTPS, trusting the system's certificates and those that the caller adds.
 
-use std::sync::Arc;
-
 use http::Uri;
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
-use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
@@ -31,15 +28,7 @@ pub(super) fn connector(
             ));
         }
     }
-    // A program that wants post-quantum key exchange installs a provider that has it.
-    #[allow(
-        deprecated,
-        reason = "ring lacks only that, and builds far faster than aws-lc"
-    )]
-    let provider = CryptoProvider::get_default()
-        .cloned()
-        .unwrap_or_else(|| Arc::new(ring::default_provider()));
-    let config = ClientConfig::builder_with_provider(provider)
+    let config = ClientConfig::builder_with_provider(crate::tls::provider())
         .with_safe_default_protocol_versions()
         .map_err(|error| ClientError::Invalid(format!("cannot set up TLS: {error}")))?
         .with_root_certificates(roots)

@@ -10,6 +10,9 @@ use crate::server::{Fault, Transport};
 use crate::value::Node;
 use crate::{ClientInfo, LogLevel, RpcError};
 
+/// A session keeps them.
+const MAX_CAPABILITY_BYTES: usize = 16 * 1024;
+
 pub(super) fn initialize(request: &Request<'_>, params: &Node<'_>) -> Result<Object, Fault> {
     let repeated = || {
         Fault::rpc(RpcError::new(
@@ -27,6 +30,14 @@ pub(super) fn initialize(request: &Request<'_>, params: &Node<'_>) -> Result<Obj
         return Err(Fault::invalid_params(
             r#"initialize needs a string "protocolVersion" in its params"#,
         ));
+    }
+    if params
+        .get("capabilities")
+        .is_some_and(|declared| declared.to_json().len() > MAX_CAPABILITY_BYTES)
+    {
+        return Err(Fault::invalid_params(format!(
+            "The capabilities are at most {MAX_CAPABILITY_BYTES} bytes"
+        )));
     }
     let client = ClientInfo::new(params.get("clientInfo"), params.get("capabilities"));
     session

@@ -18,6 +18,9 @@ use crate::server::{Fault, Origin, Server, Transport};
 use crate::value::Node;
 use crate::{Caller, Revision, RpcError};
 
+/// Less than for a read, since a session keeps it.
+const MAX_SUBSCRIBED_BYTES: usize = 4096;
+
 /// The key of a listener's filter that names the design's own notifications.
 const DESIGN_NOTIFICATIONS: &str = "mcp-gen/notifications";
 
@@ -185,6 +188,11 @@ fn too_many(limit: usize) -> Fault {
 }
 
 async fn subscription(request: &Request<'_>, uri: &str) -> Result<Subscription, Fault> {
+    if uri.len() > MAX_SUBSCRIBED_BYTES {
+        return Err(Fault::invalid_params(format!(
+            "A subscribed URI is at most {MAX_SUBSCRIBED_BYTES} bytes"
+        )));
+    }
     let (resource, variables) = resources::find(request, uri)?;
     let Some(topic_of) = resource.topic else {
         return Err(Fault::invalid_params(format!(

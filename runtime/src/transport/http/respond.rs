@@ -5,7 +5,7 @@ use http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderName, HeaderValue, StatusCode};
 
 use super::ResponseBody;
-use crate::server::dispatch::error_body;
+use crate::server::error_body;
 use crate::{Revision, RpcError};
 
 pub(super) type Response = http::Response<ResponseBody>;
