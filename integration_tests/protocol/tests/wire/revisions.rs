@@ -208,7 +208,7 @@ async fn a_stateless_request_is_checked_for_meta_then_headers_then_version() {
 async fn mirrored_arguments_must_agree_with_the_body_before_any_repair() {
     let mut client = Web::raw(&server().0, NEW).await;
     let (region, floor) = ("mcp-param-region", "mcp-param-floor");
-    let cases: [(Value, &[(&str, &str)], u16); 9] = [
+    let cases: [(_, &[_], _); 9] = [
         (json!({"region": "west"}), &[(region, "west")], 200),
         (
             json!({"region": "Zürich"}),
