@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::Design;
-use mcp_gen_dsl::model::ArgumentMode;
+use mcp_gen_dsl::model::{ArgumentMode, ErrorCodes};
 use mcp_gen_scenario::command::{self, Case, Verdict};
 use mcp_gen_scenario::{Revision, Suite, Target};
 
@@ -128,8 +128,11 @@ fn target(args: &Args) -> Target {
 fn derive(path: &Path) -> Outcome<String> {
     let design = Design::load(path)?;
     let catalog = Catalog::new(&design);
-    let is_lenient = design.server.arguments == Some(ArgumentMode::Lenient);
-    let derivation = command::derive(&catalog.lists().to_value(), is_lenient);
+    let policy = command::Policy {
+        drops_unknown_keys: design.server.arguments == Some(ArgumentMode::Lenient),
+        refuses_by_result: matches!(design.server.error_codes, Some(ErrorCodes::Mcp)),
+    };
+    let derivation = command::derive(&catalog.lists().to_value(), policy);
     for title in derivation.untested {
         output::status(format_args!(
             "note: found no arguments for the case {title:?}"

@@ -5,6 +5,7 @@ mod sample;
 mod schema;
 mod text;
 
+use mcp_gen_runtime::RpcError;
 use serde_json::{Map, Value, json};
 
 use self::schema::{Document, items};
@@ -24,17 +25,24 @@ pub struct Derivation {
     pub untested: Vec<String>,
 }
 
+/// The settings of a design that its catalog does not show.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy {
+    /// `arguments: lenient`.
+    pub drops_unknown_keys: bool,
+    /// `errorCodes: mcp`: a tool may refuse arguments with `isError`.
+    pub refuses_by_result: bool,
+}
+
 /// Derives cases from `{tools, resources, resourceTemplates, prompts}`.
-///
-/// `drops_unknown_keys` is true if the server does not refuse those.
-pub fn derive(catalog: &Value, drops_unknown_keys: bool) -> Derivation {
+pub fn derive(catalog: &Value, policy: Policy) -> Derivation {
     let mut derivation = Derivation {
         yaml: "scenarios:\n".into(),
         untested: Vec::new(),
     };
     derivation.catalog(catalog);
     for tool in items(&catalog["tools"]) {
-        derivation.tool(tool, drops_unknown_keys);
+        derivation.tool(tool, policy);
     }
     for prompt in items(&catalog["prompts"]) {
         for argument in items(&prompt["arguments"])
@@ -105,10 +113,10 @@ impl Derivation {
         }
     }
 
-    fn tool(&mut self, tool: &Value, drops_unknown_keys: bool) {
+    fn tool(&mut self, tool: &Value, policy: Policy) {
         let document = Document::new(&tool["inputSchema"]);
         for breach in breach::all(&document) {
-            if drops_unknown_keys && breach.keyword == "additionalProperties" {
+            if policy.drops_unknown_keys && breach.keyword == "additionalProperties" {
                 continue;
             }
             let place = if breach.path.is_empty() {
@@ -127,9 +135,21 @@ impl Derivation {
                 arguments.is_object() && document.refuses(&document.root, arguments)
             }) {
                 Some(arguments) => {
-                    let expect = json!({"invalid": breach.path});
-                    let step = json!({"call": tool["name"], "with": arguments, "expect": expect});
-                    self.add(&title, &[], &step);
+                    let step = |expect: Value| json!({"call": tool["name"], "with": arguments, "expect": expect});
+                    let by_error = json!({"invalid": breach.path, "error": {"code": RpcError::INVALID_PARAMS}});
+                    if !policy.refuses_by_result {
+                        self.add(&title, &[], &step(by_error));
+                    } else if breach.path.is_empty() {
+                        // The whole input has no name for a text to mention.
+                        self.add(&title, &RECENT, &step(json!({"result": {"isError": true}})));
+                        self.add(
+                            &format!("{title}, in older revisions"),
+                            &OLDER,
+                            &step(by_error),
+                        );
+                    } else {
+                        self.add(&title, &[], &step(json!({"invalid": breach.path})));
+                    }
                 }
                 None => self.untested.push(title),
             }

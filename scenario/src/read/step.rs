@@ -189,7 +189,9 @@ impl Reader<'_> {
             );
         }
         let mut outcomes = entries.iter().filter(|entry| {
-            ["result", "error", "invalid", "params", "none"].contains(&entry.name())
+            // Beside `invalid`, an `error` says which form the refusal must take.
+            let refines = entry.name() == "error" && node.get("invalid").is_some();
+            !refines && ["result", "error", "invalid", "params", "none"].contains(&entry.name())
         });
         if let (Some(first), Some(second)) = (outcomes.next(), outcomes.next()) {
             let error = Code::ConflictingKeys.error(format!(

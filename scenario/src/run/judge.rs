@@ -110,7 +110,10 @@ impl Session<'_> {
             ));
         }
         if let Some(path) = &expect.invalid {
-            return self.judge_refusal(path, value, is_error);
+            self.judge_refusal(step, path, value, is_error)?;
+            if expect.error.is_none() {
+                return Ok(());
+            }
         }
         let place = expect
             .result
@@ -148,23 +151,35 @@ impl Session<'_> {
     }
 
     /// A server may refuse arguments by an error that lists violations, or by a result for a model to read.
-    fn judge_refusal(&self, path: &Node, value: &Value, is_error: bool) -> Checked {
+    fn judge_refusal(&self, step: &Step, path: &Node, value: &Value, is_error: bool) -> Checked {
         let pointer = self.variables.text(path);
         let last = pointer
             .rsplit('/')
             .find(|token| token.parse::<usize>().is_err())
             .unwrap_or_default();
-        let names_it = |text: &Value| {
-            text.as_str()
-                .is_some_and(|text| text.contains(&last.replace("~1", "/").replace("~0", "~")))
-        };
+        let name = last.replace("~1", "/").replace("~0", "~");
+        let is_sent = step
+            .with
+            .as_ref()
+            .is_some_and(|with| self.variables.value(with).pointer(&pointer).is_some());
         let refused = match value["data"]["violations"].as_array() {
-            _ if !is_error => value["isError"] == true && names_it(&value["content"][0]["text"]),
+            _ if !is_error => {
+                let text = value["content"][0]["text"].as_str().unwrap_or_default();
+                // Any failure has words in it, so a name counts only if it can be an argument's.
+                let is_argument = is_sent
+                    || ["required", "missing"]
+                        .iter()
+                        .any(|word| has_token(&text.to_lowercase(), word));
+                value["isError"] == true
+                    && (has_pointer(text, &pointer) || (is_argument && has_token(text, &name)))
+            }
             _ if value["code"] != RpcError::INVALID_PARAMS => false,
             Some(violations) => violations
                 .iter()
                 .any(|violation| is_at(&violation["path"], &pointer)),
-            None => names_it(&value["message"]),
+            None => value["message"]
+                .as_str()
+                .is_some_and(|text| has_pointer(text, &pointer) || has_token(text, &name)),
         };
         if refused {
             return Ok(());
@@ -205,6 +220,22 @@ fn payload(reply: &Value) -> &Value {
         .filter(|error| !error.is_null())
         .or(reply.get("result"))
         .unwrap_or(reply)
+}
+
+/// Whether `token` is in `text`, other than as part of a longer name or pointer.
+fn has_token(text: &str, token: &str) -> bool {
+    let continues = |letter: char| letter.is_alphanumeric() || "_-/".contains(letter);
+    !token.is_empty()
+        && text.match_indices(token).any(|(start, _)| {
+            !text[..start].ends_with(continues)
+                && !text[start + token.len()..].starts_with(continues)
+        })
+}
+
+fn has_pointer(text: &str, pointer: &str) -> bool {
+    let is_masked =
+        |word: &str| word.starts_with('/') && word.contains('*') && is_at(&word.into(), pointer);
+    has_token(text, pointer) || text.split_whitespace().any(is_masked)
 }
 
 /// A server hides the keys of a sensitive map behind `*`.

@@ -1,7 +1,7 @@
 //! Cases derived from a catalog, held against an independent validator.
 
 use mcp_gen_scenario::Suite;
-use mcp_gen_scenario::command::derive;
+use mcp_gen_scenario::command::{Policy, derive};
 use serde_json::{Value, json};
 
 fn input() -> Value {
@@ -22,7 +22,7 @@ fn input() -> Value {
 }
 
 fn scenarios(tool: &Value) -> Vec<Value> {
-    let derivation = derive(&json!({"tools": [tool]}), false);
+    let derivation = derive(&json!({"tools": [tool]}), Policy::default());
     assert_eq!(derivation.untested, [""; 0]);
     Suite::new()
         .inline("derived", &derivation.yaml)
@@ -87,4 +87,20 @@ fn only_a_read_only_tool_gets_its_examples() {
         derived,
         [json!({"name": "t: example 1 works", "steps": [{"call": "t", "with": {"q": "x"}}]})]
     );
+}
+
+#[test]
+fn a_refusal_must_be_an_error_unless_the_design_says_otherwise() {
+    let schema = json!({"type": "object", "properties": {"q": {}}, "required": ["q"]});
+    let tool = json!({"name": "t", "inputSchema": schema});
+    assert_eq!(
+        scenarios(&tool)[0]["steps"][0]["expect"],
+        json!({"invalid": "/q", "error": {"code": -32602}})
+    );
+    let policy = Policy {
+        refuses_by_result: true,
+        ..Policy::default()
+    };
+    let yaml = derive(&json!({"tools": [tool]}), policy).yaml;
+    assert!(yaml.contains(r#""expect":{"invalid":"/q"}"#), "{yaml}");
 }

@@ -37,7 +37,10 @@ scenarios:
   - name: failures that are expected
     steps:
       - {call: fail, expect: {result: {isError: true}}}
-      - {call: fail, expect: {invalid: /title}}
+      - {call: fail, with: {title: x}, expect: {invalid: /title}}
+      - {call: say, with: {text: "Invalid: /tags/0 is too long"}, expect: {invalid: /tags/0}}
+      - {call: say, with: {text: "'title' is a required property"}, expect: {invalid: /title}}
+      - {call: refuse, expect: {invalid: /title, error: {code: -32602}}}
       - {call: refuse, expect: {invalid: /title}}
       - {request: nope, expect: {error: {code: -32601}, status: 404}}
       - {raw: "{", expect: {error: {code: -32700}}}

@@ -96,6 +96,9 @@ fn respond(text: &str) -> Vec<Value> {
         ("tools/call", "fail") => vec![result(
             json!({"isError": true, "content": [{"text": "bad title"}]}),
         )],
+        ("tools/call", "say") => vec![result(
+            json!({"isError": true, "content": [{"text": arguments["text"]}]}),
+        )],
         ("tools/call", "refuse") => {
             vec![error(-32602, json!({"violations": [{"path": "/title"}]}))]
         }
