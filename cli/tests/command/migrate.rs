@@ -82,11 +82,12 @@ fn a_live_server_imports_alike_over_stdio_and_http() {
         "{imported}"
     );
     sandbox.write("imported.yaml", imported);
+    // A listing does not tell that a tool gives only text.
     assert_eq!(
         sandbox
             .run(&["diff", "design.yaml", "imported.yaml"])
-            .exits(0)
+            .exits(1)
             .stdout,
-        "No changes.\n"
+        "breaking    tool `ping`, output: changed from text to content\n\n1 breaking, 0 compatible\n"
     );
 }

@@ -2,6 +2,7 @@
 
 mod keywords;
 mod operations;
+mod rust_types;
 mod schemas;
 mod settings;
 
@@ -16,6 +17,7 @@ use crate::Listing;
 pub fn diff(old: &Listing, new: &Listing) -> Diff {
     let mut found = Diff::default();
     operations::compare(old, new, &mut found);
+    rust_types::compare(&old.rust_types, &new.rust_types, &mut found);
     match (&old.unlisted, &new.unlisted) {
         (Some(old), Some(new)) => settings::compare(old, new, &mut found),
         (None, None) => {}
@@ -40,7 +42,7 @@ pub struct Diff {
 pub struct Change {
     /// Whether a client that worked before may stop working.
     pub breaking: bool,
-    /// `tool`, `resource`, `prompt`, `notification`, `type` or `server`.
+    /// `tool`, `resource`, `prompt`, `notification` or `server`.
     pub kind: &'static str,
     /// Its name, which is the old one after a renaming. Empty for the server.
     pub name: String,

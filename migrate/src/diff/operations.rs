@@ -132,12 +132,14 @@ fn pair<'a>(
 }
 
 fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
-    for (path, key, flow) in [
-        ("input", "inputSchema", Flow::FromClient),
-        ("output", "outputSchema", Flow::ToClient),
-    ] {
-        subject.schemas(path, flow, old.listed.get(key), new.listed.get(key));
-    }
+    let [before, after] = [old, new].map(|tool| tool.listed.get("inputSchema"));
+    subject.schemas("input", Flow::FromClient, before, after);
+    output(
+        old,
+        new,
+        [old, new].map(|tool| tool.listed.get("outputSchema")),
+        subject,
+    );
     if let (Some(old), Some(new)) = (old.unlisted, new.unlisted) {
         subject.schemas(
             "stream",
@@ -189,6 +191,26 @@ fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
     }
 }
 
+/// Compares the kinds of output, where designs tell them, and the schemas if those are the same.
+fn output(
+    old: Operation<'_>,
+    new: Operation<'_>,
+    [before, after]: [Option<&Json>; 2],
+    subject: &mut Subject<'_>,
+) {
+    match [old, new].map(|operation| operation.unlisted?.text_at("outputKind")) {
+        [Some(old), Some(new)] if old != new => {
+            let is_compatible = matches!((old, new), ("nothing", _) | ("content", "text"));
+            subject.add(
+                !is_compatible,
+                "output",
+                format!("changed from {old} to {new}"),
+            );
+        }
+        _ => subject.schemas("output", Flow::ToClient, before, after),
+    }
+}
+
 fn resource(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
     subject.value(true, "the URI", uri(old.listed), uri(new.listed));
     subject.value(
@@ -197,25 +219,39 @@ fn resource(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
         old.listed.text_at("mimeType"),
         new.listed.text_at("mimeType"),
     );
-    let (Some(old), Some(new)) = (old.unlisted, new.unlisted) else {
+    let (Some(before), Some(after)) = (old.unlisted, new.unlisted) else {
         return;
     };
+    output(
+        old,
+        new,
+        [before, after].map(|facts| facts.get("output")),
+        subject,
+    );
     subject.schemas(
         "params",
         Flow::FromClient,
-        old.get("params"),
-        new.get("params"),
+        before.get("params"),
+        after.get("params"),
     );
-    subject.schemas(
-        "output",
-        Flow::ToClient,
-        old.get("output"),
-        new.get("output"),
-    );
-    match [old, new].map(|facts| facts.flag_at("subscribable") == Some(true)) {
-        [true, false] => subject.add(true, "", "can no longer be subscribed to"),
-        [false, true] => subject.add(false, "", "can now be subscribed to"),
-        _ => {}
+    let abilities = [
+        (
+            "subscribable",
+            "can no longer be subscribed to",
+            "can now be subscribed to",
+        ),
+        (
+            "list",
+            "its instances are no longer listed",
+            "its instances are now listed",
+        ),
+    ];
+    for (key, lost, gained) in abilities {
+        match [before, after].map(|facts| facts.flag_at(key) == Some(true)) {
+            [true, false] => subject.add(true, "", lost),
+            [false, true] => subject.add(false, "", gained),
+            _ => {}
+        }
     }
 }
 

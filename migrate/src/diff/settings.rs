@@ -15,15 +15,6 @@ pub(super) fn compare(old: &Json, new: &Json, diff: &mut Diff) {
     if let (Some(old), Some(new)) = (old.get("server"), new.get("server")) {
         server(old, new, &mut diff.about("server", ""));
     }
-    for (name, before) in old.members_at("rustTypes") {
-        let after = new.get("rustTypes").and_then(|types| types.get(name));
-        if let Some(after) = after.filter(|after| *after != before) {
-            let message = format!(
-                "`rust` changed from {before} to {after}; only a built server knows their schemas, so it counts as breaking"
-            );
-            diff.about("type", name).add(true, "", message);
-        }
-    }
 }
 
 /// Who may reach an operation.

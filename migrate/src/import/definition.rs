@@ -36,6 +36,8 @@ pub(super) enum Form {
 pub(super) struct Field {
     pub(super) name: String,
     pub(super) optional: bool,
+    /// It is optional only when written: serde may leave it out, yet does not read a value without it.
+    pub(super) is_needed_to_read: bool,
     pub(super) definition: Definition,
     pub(super) origin: Option<Origin>,
 }
@@ -202,6 +204,7 @@ impl Field {
         Self {
             name: name.to_owned(),
             optional,
+            is_needed_to_read: false,
             definition,
             origin: None,
         }

@@ -1,5 +1,6 @@
 //! What a server offers, from a catalog or from a design.
 
+pub(crate) mod rust_types;
 mod unlisted;
 
 use std::collections::HashSet;
@@ -9,6 +10,7 @@ use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_dsl::{Design, Diagnostics};
 
+use self::rust_types::RustTypes;
 use crate::Error;
 use crate::json::{self, Inspect};
 
@@ -27,6 +29,8 @@ pub struct Listing {
     pub(crate) catalog: Json,
     /// What only a design tells.
     pub(crate) unlisted: Option<Json>,
+    /// Empty for a catalog.
+    pub(crate) rust_types: RustTypes,
     warnings: Diagnostics,
 }
 
@@ -72,6 +76,7 @@ impl Listing {
         Ok(Self {
             catalog,
             unlisted: None,
+            rust_types: RustTypes::default(),
             warnings: Diagnostics::default(),
         })
     }
@@ -82,6 +87,7 @@ impl Listing {
         Self {
             catalog: catalog.lists().clone(),
             unlisted: Some(unlisted::of(design)),
+            rust_types: RustTypes::of(design),
             warnings: catalog.warnings().clone(),
         }
     }

@@ -3,12 +3,12 @@
 use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::{
-    ArgumentMode, Content, Direction, ErrorCodes, Json, Kind, ResourceOutput, Spanned, Type,
+    ArgumentMode, Content, Direction, ErrorCodes, Json, Output, ResourceOutput, Spanned, Type,
 };
 
 use crate::json::object;
 
-/// `tools`, `resources` and `prompts` by name, the list `notifications`, `server`, and `rustTypes` by name.
+/// `tools`, `resources` and `prompts` by name, the list `notifications`, and `server`.
 pub(super) fn of(design: &Design) -> Json {
     let schemas = Catalog::operation_schemas(design);
     let schema = |ty: Option<&Type>| {
@@ -16,7 +16,14 @@ pub(super) fn of(design: &Design) -> Json {
         found.map_or(Json::Null, |(_, schema)| schema.clone())
     };
     let tools = design.tools.iter().map(|tool| {
+        let kind = match tool.output {
+            Output::None => "nothing",
+            Output::Text => "text",
+            Output::Content => "content",
+            Output::Value(_) => "JSON",
+        };
         let facts = [
+            ("outputKind", kind.into()),
             ("scopes", texts(&tool.scopes)),
             ("tags", texts(&tool.tags)),
             ("stream", schema(tool.stream.as_ref())),
@@ -47,6 +54,11 @@ pub(super) fn of(design: &Design) -> Json {
                     schema(dynamic.and_then(|dynamic| dynamic.params.as_ref())),
                 ),
                 ("output", schema(output)),
+                ("outputKind", content_kind(&resource.content).into()),
+                (
+                    "list",
+                    dynamic.is_some_and(|dynamic| dynamic.list.is_some()).into(),
+                ),
                 ("subscribable", is_subscribable.into()),
             ];
             (resource.name.as_str(), object(facts))
@@ -69,24 +81,26 @@ pub(super) fn of(design: &Design) -> Json {
             ("payload", schema(notification.payload.as_ref())),
         ])
     });
-    let opaque = design
-        .types
-        .iter()
-        .filter(|named| matches!(named.ty.kind, Kind::Opaque));
-    let opaque = opaque.filter_map(|named| {
-        Some((
-            named.name.as_str(),
-            named.ty.rust.as_ref()?.source.as_str().into(),
-        ))
-    });
     object([
         ("tools", object(tools)),
         ("resources", object(resources)),
         ("prompts", object(prompts)),
         ("notifications", Json::Array(notifications.collect())),
         ("server", server(design)),
-        ("rustTypes", object(opaque)),
     ])
+}
+
+fn content_kind(content: &Content) -> &'static str {
+    match content {
+        Content::Text(_) => "text",
+        Content::File(file) if file.text().is_some() => "text",
+        Content::File(_) => "bytes",
+        Content::Dynamic(dynamic) => match dynamic.output {
+            ResourceOutput::Text => "text",
+            ResourceOutput::Bytes => "bytes",
+            ResourceOutput::Json(_) => "JSON",
+        },
+    }
 }
 
 fn server(design: &Design) -> Json {

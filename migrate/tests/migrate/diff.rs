@@ -23,6 +23,7 @@ tools:
       limit: {type: u8, default: 5}
       order?: {enum: [asc, desc]}
       tree?: Tree
+      held?: Existing
       by?: {tag: via, oneOf: {mail: {fields: {to: string}}, post: {fields: {zip: u16}}}}
     output: {total: u32, state: {enum: [open, shut]}, 'next?': string}
   wipe: {description: Wipe., idempotent: true, stream: i16}
@@ -70,7 +71,7 @@ const EDITS: [(&str, &str, bool, &str); 33] = [
     ("words: i32", "words: i32, tone: string", true, "prompt `pitch`, arguments.tone: a new required field"),
     ("count: i8", "'count?': i8", true, "notification `sold`, payload.count: the field is now optional"),
     ("/mcp", "/api", true, "server: the HTTP path changed from `/mcp` to `/api`"),
-    ("crate::A", "crate::B", true, "type `Existing`: `rust` changed from \"crate::A\" to \"crate::B\"; only a built server knows their schemas, so it counts as breaking"),
+    ("crate::A", "crate::B", true, "tool `find`, input.held: `rust` changed from `crate::A` to `crate::B`; what a Rust type reads and writes cannot be decided, so it counts as breaking"),
 ];
 
 fn design(text: &str) -> Listing {
@@ -199,4 +200,108 @@ fn what_only_one_side_tells_is_skipped_and_named() {
         .map(|what| what.split(',').next().unwrap())
         .collect();
     assert_eq!(skipped, ["resources", "prompts", "scopes"]);
+}
+
+/// The changes when the `@` of `template` goes from `old` to `new`.
+fn edit(template: &str, old: &str, new: &str) -> Vec<(bool, String)> {
+    let head =
+        "name: s\nversion: 1.0.0\ntypes: {A: {rust: crate::A}, B: {rust: crate::B}, Id: u64}\n";
+    let [old, new] =
+        [old, new].map(|text| design(&format!("{head}{}", template.replace('@', text))));
+    lines(&old, &new)
+}
+
+const FIELD: &str = "tools: {t: {description: T., input: {f: @}}}";
+
+#[test]
+fn another_kind_of_output_is_a_change() {
+    let tool = "tools: {t: {description: T., @}}";
+    for (old, new, breaking, change) in [
+        ("output: text", "", true, "text to nothing"),
+        ("output: content", "", true, "content to nothing"),
+        ("output: text", "output: {a: string}", true, "text to JSON"),
+        ("output: text", "output: content", true, "text to content"),
+        ("output: content", "output: text", false, "content to text"),
+        ("", "output: text", false, "nothing to text"),
+    ] {
+        assert_eq!(
+            edit(tool, old, new),
+            [(breaking, format!("tool `t`, output: changed from {change}"))]
+        );
+    }
+    let resource =
+        "resources: {r: {uri: 's://r/{id}', params: {id: u8}, mimeType: a/b, output: @}}";
+    for (old, new, breaking, line) in [
+        (
+            "text",
+            "bytes",
+            true,
+            "resource `r`, output: changed from text to bytes",
+        ),
+        (
+            "text, list: true",
+            "text",
+            true,
+            "resource `r`: its instances are no longer listed",
+        ),
+        (
+            "text",
+            "text, list: true",
+            false,
+            "resource `r`: its instances are now listed",
+        ),
+    ] {
+        assert_eq!(edit(resource, old, new), [(breaking, line.to_owned())]);
+    }
+}
+
+#[test]
+fn another_rust_type_at_any_use_is_breaking() {
+    for (old, new, path) in [
+        ("{rust: crate::A}", "{rust: crate::B}", "f"),
+        ("A", "B", "f"),
+        ("array<A>", "array<B>", "f[]"),
+        (
+            "{type: string, rust: String}",
+            "{type: string, rust: std::net::IpAddr}",
+            "f",
+        ),
+        ("string", "{type: string, rust: std::net::IpAddr}", "f"),
+    ] {
+        let found = edit(FIELD, old, new);
+        let start = format!("tool `t`, input.{path}: `rust` changed");
+        assert!(
+            matches!(found.as_slice(), [(true, line)] if line.starts_with(&start)),
+            "{old}: {found:?}"
+        );
+    }
+    assert_eq!(edit(FIELD, "A", "{rust: crate::A}"), []);
+}
+
+#[test]
+fn a_narrower_number_is_breaking_though_its_schema_is_the_same() {
+    for (old, new, change) in [
+        ("u64", "{type: integer, minimum: 0}", "u64 to i64"),
+        ("Id", "{type: integer, minimum: 0}", "u64 to i64"),
+        ("f64", "f32", "f64 to f32"),
+        (
+            "{oneOf: [f64, string]}",
+            "{oneOf: [string, f32]}",
+            "f64 to f32",
+        ),
+    ] {
+        let line = format!(
+            "tool `t`, input.f: the type changed from {change}, which does not hold every number that was valid"
+        );
+        assert_eq!(edit(FIELD, old, new), [(true, line)]);
+        assert_eq!(edit(FIELD, new, old), []);
+    }
+    assert_eq!(
+        edit(
+            FIELD,
+            "{type: u64, maximum: 9}",
+            "{type: i64, minimum: 0, maximum: 9}"
+        ),
+        []
+    );
 }

@@ -172,7 +172,6 @@ fn a_schema_that_no_validator_takes_is_reported() {
     for schema in [
         json!({"$ref": "https://example.com/a.json"}),
         json!({"type": "text"}),
-        json!({"type": "string", "pattern": "("}),
     ] {
         let imported = import_field(&schema);
         assert_eq!(field_text(&imported), "f?: any");
@@ -323,4 +322,27 @@ fn other_json_gets_a_message_that_names_the_cause() {
             .unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn an_unusable_pattern_is_all_that_is_lost() {
+    for pattern in ["(?i)^abc$", "("] {
+        let imported = import_field(
+            &json!({"type": "string", "minLength": 2, "default": "xx", "pattern": pattern}),
+        );
+        assert_eq!(
+            field_text(&imported),
+            "f: {type: string, minLength: 2, default: xx}"
+        );
+        let start = format!(
+            "`input.f` of the tool `t` lost its `pattern` `{pattern}`, and keeps its other rules: invalid pattern: "
+        );
+        assert!(
+            matches!(imported.notes(), [note] if note.starts_with(&start)),
+            "{:?}",
+            imported.notes()
+        );
+    }
+    let list = json!({"type": "array", "items": {"type": "string", "pattern": "("}});
+    assert_eq!(field_text(&import_field(&list)), "f?: array<string>");
 }

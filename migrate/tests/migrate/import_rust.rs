@@ -133,3 +133,71 @@ fn a_wrong_file_or_name_gets_a_message_that_names_the_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn what_a_build_may_lack_is_not_relied_on() {
+    let source = r#"
+        pub struct Shop;
+        #[derive(serde::Serialize)] pub struct Row {
+            #[cfg(all(test, unix))] probe: u8,
+            #[cfg(feature = "x")] extra: u8,
+            #[cfg(not(test))] real: u8,
+        }
+        impl Shop {
+            #[cfg(not(test))] pub fn row(&self) -> Row { loop {} }
+            #[cfg(feature = "x")] pub fn a(&self) {}
+            #[cfg(all(test, unix))] pub fn b(&self) {}
+            #[deprecated(note = "no")] pub fn c(&self) {}
+        }
+        #[cfg(unix)] impl Shop { pub fn d(&self) {} }
+        #[cfg(windows)] mod more { impl super::Shop { pub fn e(&self) {} } }"#;
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
+    assert_eq!(
+        imported.notes(),
+        [
+            "`a` is not exposed: it exists only under `cfg(feature = \"x\")`",
+            "`b` is not exposed: it exists only under `cfg(all(test, unix))`",
+            "`c` is not exposed: it is deprecated",
+            "`d` is not exposed: it exists only under `cfg(unix)`",
+            "`e` is not exposed: it exists only under `cfg(windows)`",
+        ]
+    );
+    let design = imported.design();
+    assert!(
+        design.contains("fields:\n      extra?: u8\n      real: u8\n"),
+        "{design}"
+    );
+}
+
+#[test]
+fn a_field_that_serde_may_not_write_is_still_required_in_an_input() {
+    let source = r#"
+        pub struct Shop;
+        #[derive(Deserialize)] pub struct Outer { inner: Vec<Read> }
+        #[derive(Serialize, Deserialize)] pub struct Read {
+            #[serde(skip_serializing)] secret: u8,
+            #[serde(skip_serializing, default)] filled: u8,
+            #[serde(skip_serializing_if = "f")] maybe: Option<u8>,
+        }
+        #[derive(Serialize)] pub struct Written { #[serde(skip_serializing_if = "f")] rare: u8 }
+        #[derive(Serialize, Deserialize)] pub struct Both { #[serde(skip_serializing_if = "f")] shared: u8 }
+        impl Shop {
+            pub fn put(&self, outer: Outer) -> Written { loop {} }
+            pub fn echo(&self, both: Both) -> Both { both }
+        }"#;
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
+    for field in [
+        "secret: u8",
+        "filled?: u8",
+        "maybe?: u8",
+        "rare?: u8",
+        "shared?: u8",
+    ] {
+        assert!(imported.design().contains(field), "{}", imported.design());
+    }
+    assert!(
+        matches!(imported.notes(), [note] if note.starts_with("`Both.shared` is optional")),
+        "{:?}",
+        imported.notes()
+    );
+}

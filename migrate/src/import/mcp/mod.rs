@@ -8,6 +8,7 @@ mod keywords;
 mod naming;
 mod notes;
 mod operations;
+mod patterns;
 mod raw;
 mod unions;
 
@@ -35,9 +36,10 @@ type Setbacks = HashMap<Origin, Vec<String>>;
 ///
 /// If the listing offers nothing that a design can hold.
 pub fn import_mcp(listing: &Listing, name: &str) -> Result<Imported, Error> {
+    let (catalog, mut notes) = patterns::without_unusable(&listing.catalog);
     let mut setbacks = Setbacks::new();
     loop {
-        let mut draft = Draft::new(&listing.catalog, &setbacks);
+        let mut draft = Draft::new(&catalog, &setbacks);
         if draft.tools.is_empty() && draft.resources.is_empty() && draft.prompts.is_empty() {
             let reasons: String = draft
                 .notes
@@ -49,14 +51,15 @@ pub fn import_mcp(listing: &Listing, name: &str) -> Result<Imported, Error> {
                 "there is no tool, resource or prompt to import{reasons}"
             )));
         }
-        let head = head(&listing.catalog, name);
+        let head = head(&catalog, name);
         let written = draft.write(&head);
         let found = match Design::parse("design.yaml", &written.text) {
             Ok(_) => {
                 naming::name_repeats(&mut draft);
                 let text = draft.write(&head).text;
                 Design::parse("design.yaml", &text)?;
-                return Ok(Imported::new(text, &draft.notes.lines()));
+                notes.extend(draft.notes.lines());
+                return Ok(Imported::new(text, &notes));
             }
             Err(found) => found,
         };

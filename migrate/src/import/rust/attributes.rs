@@ -40,6 +40,58 @@ pub(super) fn is_for_tests(attributes: &[Attribute]) -> bool {
         .any(|condition| condition.path().is_ident("test"))
 }
 
+/// Whether an item is absent from every build but a test's.
+pub(super) fn is_never_built(attributes: &[Attribute]) -> bool {
+    arguments(attributes, "cfg")
+        .iter()
+        .any(|condition| holds(condition) == Some(false))
+}
+
+/// The text of each `cfg` that may keep an item out of a server's build.
+pub(super) fn conditions(attributes: &[Attribute]) -> Vec<String> {
+    let all = arguments(attributes, "cfg");
+    all.iter()
+        .filter(|condition| holds(condition) != Some(true))
+        .map(condition_text)
+        .collect()
+}
+
+pub(super) fn is_deprecated(attributes: &[Attribute]) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| attribute.path().is_ident("deprecated"))
+}
+
+/// Whether a condition holds outside tests; none if that depends on the build.
+fn holds(condition: &Meta) -> Option<bool> {
+    let parts: Vec<_> = nested(condition).iter().map(holds).collect();
+    let decided_by = |value: bool| match parts.contains(&Some(value)) {
+        true => Some(value),
+        false => (!parts.contains(&None)).then_some(!value),
+    };
+    match condition.path().get_ident()?.to_string().as_str() {
+        "test" | "doctest" => Some(false),
+        "all" => decided_by(false),
+        "any" => decided_by(true),
+        "not" => parts.first()?.map(|value| !value),
+        _ => None,
+    }
+}
+
+fn condition_text(condition: &Meta) -> String {
+    let name = condition
+        .path()
+        .get_ident()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let parts: Vec<_> = nested(condition).iter().map(condition_text).collect();
+    match text_of(condition) {
+        Some(value) => format!("{name} = {value:?}"),
+        None if matches!(condition, Meta::List(_)) => format!("{name}({})", parts.join(", ")),
+        None => name,
+    }
+}
+
 pub(super) fn derives(attributes: &[Attribute], name: &str) -> bool {
     let is_it = |derive: &Meta| {
         derive

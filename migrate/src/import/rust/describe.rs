@@ -1,5 +1,7 @@
 //! From a Rust type to its definition in a design.
 
+use std::collections::HashSet;
+
 use mcp_gen_dsl::model::Json;
 
 use super::attributes::{self, Serde};
@@ -29,6 +31,8 @@ pub(super) enum Way {
 pub(super) struct Types<'i> {
     pub(super) index: &'i Index,
     entries: Vec<Entry>,
+    /// Each parameter and result, with the way that it goes.
+    uses: Vec<(Way, Definition)>,
     depth: usize,
 }
 
@@ -46,8 +50,54 @@ impl<'i> Types<'i> {
         Self {
             index,
             entries: Vec::new(),
+            uses: Vec::new(),
             depth: 0,
         }
+    }
+
+    /// Requires the fields that serde needs, in the types that are only read. Gives a note for each in a type that is written too.
+    pub(super) fn settle_presence(&mut self) -> Vec<String> {
+        let [read, written] = [Way::Deserialize, Way::Serialize].map(|way| self.reached(way));
+        let mut notes = Vec::new();
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| read.contains(&entry.name))
+        {
+            let mut pending = vec![&mut entry.definition];
+            while let Some(definition) = pending.pop() {
+                if let Form::Struct { fields, .. } = &mut definition.form {
+                    for field in fields.iter_mut().filter(|field| field.is_needed_to_read) {
+                        field.optional = written.contains(&entry.name);
+                        notes.extend(field.optional.then(|| format!(
+                            "`{}.{}` is optional, as a result may leave it out, but serde refuses an input without it; give it `#[serde(default)]`",
+                            entry.name, field.name
+                        )));
+                    }
+                }
+                pending.extend(definition.children().into_iter().map(|(_, child)| child));
+            }
+        }
+        notes
+    }
+
+    /// The names of the types that cross the wire one way.
+    fn reached(&self, way: Way) -> HashSet<String> {
+        let uses = self.uses.iter().filter(|(other, _)| *other == way);
+        let mut pending: Vec<_> = uses.map(|(_, definition)| definition.clone()).collect();
+        let mut names = HashSet::new();
+        while let Some(mut definition) = pending.pop() {
+            if matches!(&definition.form, Form::Named(name) if names.insert(name.clone())) {
+                pending.push(self.behind(&definition).clone());
+            }
+            pending.extend(
+                definition
+                    .children()
+                    .into_iter()
+                    .map(|(_, child)| child.clone()),
+            );
+        }
+        names
     }
 
     pub(super) fn into_entries(self) -> Vec<(String, Node)> {
@@ -65,6 +115,7 @@ impl<'i> Types<'i> {
     pub(super) fn exact(&mut self, ty: &Ty, way: Way) -> Described {
         self.require(ty, way)?;
         let definition = self.schema(ty)?;
+        self.uses.push((way, definition.clone()));
         Ok(match ty.is_native() {
             true => definition,
             false => definition.with("rust", ty.rust(&|path| self.index.public_path(path))),

@@ -79,7 +79,12 @@ impl Failures {
         for variant in body
             .variants
             .iter()
-            .filter(|variant| variant.fields.iter().all(is_plain))
+            .filter(|variant| super::attributes::conditions(&variant.attrs).is_empty())
+            .filter(|variant| {
+                variant.fields.iter().all(|field| {
+                    is_plain(field) && super::attributes::conditions(&field.attrs).is_empty()
+                })
+            })
         {
             let words = variant.ident.to_string().to_snake_case();
             if [

@@ -20,6 +20,8 @@ pub(super) struct Index {
     imports: Vec<Import>,
     files: HashSet<PathBuf>,
     impls: Vec<(String, syn::ItemImpl)>,
+    /// Each module under a `cfg`, with that condition.
+    conditional: Vec<(String, String)>,
 }
 
 pub(super) struct Item {
@@ -42,6 +44,8 @@ pub(super) struct Method<'i> {
     pub(super) docs: Option<String>,
     /// The trait that must be in scope to call it.
     pub(super) of_trait: Option<String>,
+    /// Why generated code cannot rely on calling it, whatever its signature.
+    pub(super) obstacle: Option<String>,
 }
 
 impl Index {
@@ -80,9 +84,16 @@ impl Index {
                         .extend(found.map(|place| (place, format!("{module}::{}", child.ident))));
                 }
             }
+            self.add_conditions(&module, &file.attrs);
             self.add_items(&module, file.items);
         }
         Ok(())
+    }
+
+    fn add_conditions(&mut self, module: &str, attributes: &[syn::Attribute]) {
+        let conditions = attributes::conditions(attributes).into_iter();
+        self.conditional
+            .extend(conditions.map(|condition| (module.to_owned(), condition)));
     }
 
     fn add_items(&mut self, module: &str, items: Vec<syn::Item>) {
@@ -103,6 +114,7 @@ impl Index {
                 syn::Item::Mod(item) if !attributes::is_for_tests(&item.attrs) => {
                     let items = item.content.map(|(_, items)| items).unwrap_or_default();
                     let name = item.ident.to_string();
+                    self.add_conditions(&format!("{module}::{name}"), &item.attrs);
                     self.add_items(&format!("{module}::{name}"), items);
                     self.add_import(
                         module,
@@ -266,11 +278,14 @@ impl Index {
 
     /// The public methods of a type, with those of the traits in these files that it implements; or a trait's own.
     pub(super) fn methods_of<'i>(&'i self, owner: &'i str) -> Vec<Method<'i>> {
-        let mut methods = self.trait_methods(owner, owner);
+        let mut methods = self.trait_methods(owner, owner, None);
         let mut traits = Vec::new();
         for (module, block) in self.impls_of(owner) {
             if let Some((path, _)) = &block.trait_ {
-                traits.push(self.absolute(module, &segments(path)));
+                traits.push((
+                    self.absolute(module, &segments(path)),
+                    self.obstacle(owner, module, &[&block.attrs]),
+                ));
                 continue;
             }
             methods.extend(block.items.iter().filter_map(|item| match item {
@@ -283,6 +298,7 @@ impl Index {
                         signature: &method.sig,
                         docs: attributes::docs(&method.attrs),
                         of_trait: None,
+                        obstacle: self.obstacle(owner, module, &[&block.attrs, &method.attrs]),
                     })
                 }
                 _ => None,
@@ -291,12 +307,45 @@ impl Index {
         methods.extend(
             traits
                 .iter()
-                .flat_map(|path| self.trait_methods(path, owner)),
+                .flat_map(|(path, obstacle)| self.trait_methods(path, owner, obstacle.as_ref())),
         );
         methods
     }
 
-    fn trait_methods<'i>(&'i self, path: &str, owner: &'i str) -> Vec<Method<'i>> {
+    /// What keeps a method in `module` from use, given its attributes and those around it.
+    fn obstacle(&self, owner: &str, module: &str, layers: &[&[syn::Attribute]]) -> Option<String> {
+        let conditions = |module: &str, layers: &[&[syn::Attribute]]| -> Vec<String> {
+            let around = self
+                .conditional
+                .iter()
+                .filter(|(above, _)| format!("{module}::").starts_with(&format!("{above}::")));
+            let own = layers
+                .iter()
+                .flat_map(|layer| attributes::conditions(layer));
+            around
+                .map(|(_, condition)| condition.clone())
+                .chain(own)
+                .collect()
+        };
+        // Whatever the type itself needs holds wherever it is served.
+        let given = self
+            .item(owner)
+            .map(|item| conditions(&item.module, &[item.attributes()]))
+            .unwrap_or_default();
+        let open = conditions(module, layers)
+            .into_iter()
+            .find(|condition| !given.contains(condition));
+        let is_deprecated = layers.iter().any(|layer| attributes::is_deprecated(layer));
+        open.map(|condition| format!("it exists only under `cfg({condition})`"))
+            .or_else(|| is_deprecated.then(|| "it is deprecated".to_owned()))
+    }
+
+    fn trait_methods<'i>(
+        &'i self,
+        path: &str,
+        owner: &'i str,
+        of_impl: Option<&String>,
+    ) -> Vec<Method<'i>> {
         let Some(Item {
             module,
             syntax: syn::Item::Trait(definition),
@@ -311,6 +360,9 @@ impl Index {
                 signature: &method.sig,
                 docs: attributes::docs(&method.attrs),
                 of_trait: (path != owner).then(|| path.to_owned()),
+                obstacle: of_impl
+                    .cloned()
+                    .or_else(|| self.obstacle(owner, module, &[&definition.attrs, &method.attrs])),
             }),
             _ => None,
         });

@@ -29,6 +29,9 @@ impl Exposer<'_> {
     }
 
     fn try_tool(&mut self, method: &Method<'_>) -> Result<Node, String> {
+        if let Some(obstacle) = &method.obstacle {
+            return Err(obstacle.clone());
+        }
         let signature = method.signature;
         check_receiver(signature)?;
         let mut scope = Scope::new(self.index, method.module);

@@ -67,6 +67,8 @@ pub fn import_rust(files: &[impl AsRef<Path>], name: &str) -> Result<Imported, E
         )));
     }
 
+    notes.extend(exposer.types.settle_presence());
+
     let dyn_prefix = if matches!(item.syntax, syn::Item::Trait(_)) {
         "dyn "
     } else {

@@ -100,7 +100,15 @@ impl Exposer<'_> {
         else {
             return Ok(None);
         };
-        let is_open = item.is_visible() && body.named.iter().all(|field| is_visible(&field.vis));
+        let members = || {
+            body.named
+                .iter()
+                .filter(|field| !attributes::is_never_built(&field.attrs))
+        };
+        let is_open = item.is_visible()
+            && members().all(|field| {
+                is_visible(&field.vis) && attributes::conditions(&field.attrs).is_empty()
+            });
         if !is_open
             || self.index.implements(path, "Deserialize")
             || place.matches('.').count() >= DEEPEST_LITERAL
@@ -111,10 +119,7 @@ impl Exposer<'_> {
             Vec::new(),
             format!("{borrow}{} {{\n", self.index.public_path(path)),
         );
-        for (ident, member) in body
-            .named
-            .iter()
-            .filter_map(|member| Some((member.ident.as_ref()?, member)))
+        for (ident, member) in members().filter_map(|member| Some((member.ident.as_ref()?, member)))
         {
             let (mut field, value) = self.field(
                 &ident.unraw().to_string(),

@@ -83,7 +83,12 @@ impl Types<'_> {
             let serde = Serde::of(&field.attrs);
             !(serde.has("skip") || serde.has("skip_serializing") && serde.has("skip_deserializing"))
         };
-        let kept: Vec<_> = fields.iter().filter(is_kept).collect();
+        let built = || {
+            fields
+                .iter()
+                .filter(|field| !attributes::is_never_built(&field.attrs))
+        };
+        let kept: Vec<_> = built().filter(is_kept).collect();
         if !matches!(fields, Fields::Named(_)) {
             return match kept.as_slice() {
                 parts
@@ -93,7 +98,7 @@ impl Types<'_> {
                 {
                     Ok(Definition::named("any"))
                 }
-                [only] if fields.len() == 1 => self.schema(&scope.ty(&only.ty)),
+                [only] if built().count() == 1 => self.schema(&scope.ty(&only.ty)),
                 parts => self.schema(&Ty::Tuple(
                     parts.iter().map(|part| scope.ty(&part.ty)).collect(),
                 )),
@@ -106,6 +111,7 @@ impl Types<'_> {
                 Ty::Option(inner) => (*inner, true),
                 ty => (ty, false),
             };
+            let may_be_absent = is_option || !attributes::conditions(&field.attrs).is_empty();
             let mut definition = match serde.has_any(&CUSTOM) {
                 true => Definition::named("any"),
                 false => self.schema(&ty)?,
@@ -117,7 +123,8 @@ impl Types<'_> {
                         open: inner,
                     } => {
                         described.extend(fields.iter().map(|field| Field {
-                            optional: field.optional || is_option,
+                            optional: field.optional || may_be_absent,
+                            is_needed_to_read: field.is_needed_to_read && !may_be_absent,
                             ..field.clone()
                         }));
                         open |= inner;
@@ -135,17 +142,14 @@ impl Types<'_> {
             let name = serde
                 .text("rename")?
                 .unwrap_or_else(|| renamed(&ident, container.rule, false));
-            let may_be_absent = [
-                "default",
-                "skip_serializing_if",
-                "skip_serializing",
-                "skip_deserializing",
-            ];
-            described.push(Field::new(
-                &name,
-                is_option || container.has_default || serde.has_any(&may_be_absent),
-                definition,
-            ));
+            let is_filled_in = may_be_absent
+                || container.has_default
+                || serde.has_any(&["default", "skip_deserializing"]);
+            let may_go_unwritten = serde.has_any(&["skip_serializing", "skip_serializing_if"]);
+            described.push(Field {
+                is_needed_to_read: may_go_unwritten && !is_filled_in,
+                ..Field::new(&name, is_filled_in || may_go_unwritten, definition)
+            });
         }
         Ok(Form::Struct {
             fields: described,
@@ -158,11 +162,9 @@ impl Types<'_> {
         let (rule, field_rule) = (serde.text("rename_all")?, serde.text("rename_all_fields")?);
         let (tag, content) = (serde.text("tag")?, serde.text("content")?);
         let (mut units, mut tagged, mut choices) = (Vec::new(), Vec::new(), Vec::new());
-        for variant in body
-            .variants
-            .iter()
-            .filter(|variant| !Serde::of(&variant.attrs).has("skip"))
-        {
+        for variant in body.variants.iter().filter(|variant| {
+            !Serde::of(&variant.attrs).has("skip") && !attributes::is_never_built(&variant.attrs)
+        }) {
             let own = Serde::of(&variant.attrs);
             let name = own.text("rename")?.unwrap_or_else(|| {
                 renamed(&variant.ident.unraw().to_string(), rule.as_deref(), true)
