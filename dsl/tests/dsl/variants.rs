@@ -27,8 +27,9 @@ fn meaning(bytes: &[u8]) -> String {
     let path = folder.path().join("design.yaml");
     fs::write(&path, bytes).unwrap();
     let model = format!("{:#?}", *Design::load(path).unwrap());
+    // Rust tokens show their places too, in a build that has proc-macro2's `span-locations`.
     let is_place = |line: &str| {
-        ["start: ", "end: ", "my designs"]
+        ["start: ", "end: ", "span: bytes(", "my designs"]
             .iter()
             .any(|mark| line.contains(mark))
     };

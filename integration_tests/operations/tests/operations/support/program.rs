@@ -8,7 +8,7 @@ use tokio::process::{Child, Command};
 use super::{Peer, soon};
 
 pub(crate) fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_probe"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_operations-probe"));
     command.args(arguments).env_clear().kill_on_drop(true);
     command
 }
