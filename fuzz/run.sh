@@ -45,11 +45,11 @@ mkdir -p "$corpus" artifacts
 "seed_$target"
 
 # Naming the target keeps these flags away from build scripts.
-flags="--cfg fuzzing -Cpasses=sancov-module"
+flags="--cfg fuzzing -Copt-level=1 -Cdebug-assertions -Cpasses=sancov-module"
 for option in level=4 inline-8bit-counters pc-table trace-compares; do
     flags+=" -Cllvm-args=-sanitizer-coverage-$option"
 done
-RUSTFLAGS=$flags cargo build --target "$host" --bin "$target"
+RUSTFLAGS=$flags cargo build --target "$host" --bins
 
 exec nice -n 5 "target/$host/debug/$target" "$corpus" -artifact_prefix="artifacts/$target-" \
     -max_total_time="$seconds" -max_len=4096 -timeout=20 -rss_limit_mb=2048 -print_final_stats=1
