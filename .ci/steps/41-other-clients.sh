@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=.ci/peers.sh
 source .ci/peers.sh
 
-npx --yes oxlint@1 --deny-warnings "$peers"/node/*.ts
+npx --yes oxlint@1 --deny-warnings "$peers"/node/*.ts .ci/*.mjs
 cargo build --quiet --locked --manifest-path "$peers/rmcp/Cargo.toml" --target-dir "${CARGO_TARGET_DIR:-target}"
 serve EXAMPLE_URL mcp-gen-example --http 127.0.0.1:0
 
