@@ -12,7 +12,9 @@ fn files(folder: &Path, found: &mut Vec<PathBuf>) {
         let name = entry.file_name().to_string_lossy().into_owned();
         if !entry.file_type().unwrap().is_dir() {
             found.push(entry.path());
-        } else if !name.starts_with('.') && !matches!(name.as_str(), "target" | "node_modules") {
+        } else if !name.starts_with('.')
+            && !matches!(name.as_str(), "target" | "node_modules" | "corpus")
+        {
             files(&entry.path(), found);
         }
     }
