@@ -22,8 +22,8 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         .target(fresh(Target::stdio(PROGRAM)))
         .target(fresh(Target::http(PROGRAM)).args(["--http", "127.0.0.1:0"]))
         .target(Target::in_process(server))
-        .protocol(Revision::V2026_07_28)
-        .protocol(Revision::V2025_11_25);
+        .revision(Revision::V2026_07_28)
+        .revision(Revision::V2025_11_25);
     Ok(suite.run())
 }
 

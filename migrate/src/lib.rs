@@ -1,10 +1,7 @@
-//! Start from what you have, and change it safely.
+//! What the commands `mcp-gen import` and `mcp-gen diff` are made of.
 //!
-//! | To | Use |
-//! |---|---|
-//! | Write a design for an existing Rust type | [`import_rust`] |
-//! | Write a design for an existing MCP server | [`import_mcp`], from a [`Listing`] |
-//! | Learn whether a change breaks clients | [`diff`], of two [`Listing`]s |
+//! This crate has no public API: use the commands. Its hidden items serve only the `mcp-gen` of the
+//! same version, and may change in any release.
 
 mod diff;
 mod error;
@@ -13,7 +10,10 @@ mod json;
 mod listing;
 mod schema;
 
-pub use diff::{Change, Diff, diff};
-pub use error::Error;
-pub use import::{Imported, import_mcp, import_rust};
-pub use listing::Listing;
+#[doc(hidden)]
+pub use self::{
+    diff::{Change, Diff, diff},
+    error::Error,
+    import::{Imported, import_mcp, import_rust},
+    listing::Listing,
+};

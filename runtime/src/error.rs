@@ -69,6 +69,17 @@ impl Error {
     pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
         self.chain().find_map(|error| error.downcast_ref())
     }
+
+    /// The original error, for code that wants a [`std::error::Error`].
+    ///
+    /// ```
+    /// # use mcp_gen_runtime::Error;
+    /// let error = Error::from(std::fmt::Error);
+    /// assert!(error.into_inner().is::<std::fmt::Error>());
+    /// ```
+    pub fn into_inner(self) -> Box<dyn StdError + Send + Sync> {
+        self.0
+    }
 }
 
 impl<E: Into<BoxError> + 'static> From<E> for Error {

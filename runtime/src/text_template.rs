@@ -20,6 +20,7 @@ pub enum Text {
 
 /// A piece of [`Text::Parts`].
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Part {
     /// Text.
     Literal(&'static str),

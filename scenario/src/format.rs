@@ -6,13 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use mcp_gen_runtime::Revision;
+use mcp_gen_runtime::{LogLevel, Revision};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
 use crate::model::{Action, Wire};
 use crate::pattern::TYPES;
-use crate::read::LOG_LEVELS;
 
 /// The JSON Schema of a scenario file.
 pub fn json_schema() -> Value {
@@ -52,7 +51,7 @@ struct Scenario {
     /// The client's capabilities. The default is those that the steps have `answers` for.
     capabilities: Option<Map<String, Value>>,
     /// Ask for log messages of this level and above.
-    #[schemars(extend("enum" = LOG_LEVELS))]
+    #[schemars(extend("enum" = LogLevel::ALL))]
     log_level: Option<String>,
     /// With `false`, the runner makes no handshake and adds no `_meta` of its own.
     handshake: Option<bool>,

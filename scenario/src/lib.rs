@@ -42,6 +42,7 @@ pub mod command {
 }
 
 /// Runs the scenarios of a file or a folder against `program` over stdio, as the tests of this binary.
+#[must_use = "return this from `main`"]
 pub fn run(scenarios: impl Into<PathBuf>, program: impl AsRef<OsStr>) -> ExitCode {
     Suite::new()
         .scenarios(scenarios)

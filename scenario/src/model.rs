@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mcp_gen_dsl::source::Span;
 use mcp_gen_dsl::yaml::Node;
-use mcp_gen_runtime::Revision;
+use mcp_gen_runtime::{LogLevel, Revision};
 use serde_json::Value;
 
 use crate::pattern::Pattern;
@@ -20,7 +20,7 @@ pub(crate) struct Scenario {
     pub(crate) transports: Vec<Wire>,
     pub(crate) headers: Option<Node>,
     pub(crate) capabilities: Option<Value>,
-    pub(crate) log_level: Option<String>,
+    pub(crate) log_level: Option<LogLevel>,
     pub(crate) handshake: bool,
     pub(crate) steps: Vec<Step>,
 }

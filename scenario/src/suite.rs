@@ -21,14 +21,16 @@ use crate::{Target, read};
 /// ```no_run
 /// use mcp_gen_scenario::{Revision, Suite, Target};
 ///
-/// # let program = "my-server";
-/// Suite::new()
-///     .scenarios("scenarios")
-///     .target(Target::stdio(program))
-///     .target(Target::http(program).args(["--http", "127.0.0.1:0"]))
-///     .protocol(Revision::V2026_07_28)
-///     .protocol(Revision::V2025_11_25)
-///     .run();
+/// # const PROGRAM: &str = "my-server";
+/// fn main() -> std::process::ExitCode {
+///     Suite::new()
+///         .scenarios("scenarios")
+///         .target(Target::stdio(PROGRAM))
+///         .target(Target::http(PROGRAM).args(["--http", "127.0.0.1:0"]))
+///         .revision(Revision::V2026_07_28)
+///         .revision(Revision::V2025_11_25)
+///         .run()
+/// }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -36,7 +38,7 @@ pub struct Suite {
     /// Each with its text, if that is not to be read from disk.
     files: Vec<(PathBuf, Option<String>)>,
     targets: Vec<Target>,
-    protocols: Vec<Revision>,
+    revisions: Vec<Revision>,
     timeout: Duration,
 }
 
@@ -45,7 +47,7 @@ impl Default for Suite {
         Self {
             files: Vec::new(),
             targets: Vec::new(),
-            protocols: Vec::new(),
+            revisions: Vec::new(),
             timeout: Duration::from_secs(30),
         }
     }
@@ -77,9 +79,9 @@ impl Suite {
     }
 
     /// Adds a revision to run them in. With none, they run in the newest that the server speaks.
-    pub fn protocol(mut self, revision: Revision) -> Self {
-        if !self.protocols.contains(&revision) {
-            self.protocols.push(revision);
+    pub fn revision(mut self, revision: Revision) -> Self {
+        if !self.revisions.contains(&revision) {
+            self.revisions.push(revision);
         }
         self
     }
@@ -91,6 +93,7 @@ impl Suite {
     }
 
     /// Runs each as a test, heeding the arguments of `cargo test`. Return the result from `main`.
+    #[must_use = "return this from `main`"]
     pub fn run(self) -> ExitCode {
         let cases = match self.cases() {
             Ok(cases) => cases,
@@ -129,7 +132,7 @@ impl Suite {
     #[doc(hidden)]
     pub fn cases(&self) -> Result<Vec<Case>, Diagnostics> {
         let (scenarios, sources) = self.read()?;
-        let revisions: Vec<_> = match self.protocols.as_slice() {
+        let revisions: Vec<_> = match self.revisions.as_slice() {
             [] => vec![None],
             chosen => chosen.iter().copied().map(Some).collect(),
         };

@@ -62,11 +62,11 @@ impl Target {
 
     /// A server that `build` makes in this process, inside the scenario's async runtime. It counts as `stdio`.
     pub fn in_process(build: impl Fn() -> Server + Send + Sync + 'static) -> Self {
-        Self::pipe(move || Transport::in_process(&build()))
+        Self::transport(move || Transport::in_process(&build()))
     }
 
     /// A server that `open` reaches, such as by [`Transport::pipe`]. It counts as `stdio`.
-    pub fn pipe(open: impl Fn() -> Transport + Send + Sync + 'static) -> Self {
+    pub fn transport(open: impl Fn() -> Transport + Send + Sync + 'static) -> Self {
         Self::new(Source::Factory(Arc::new(open)), Wire::Stdio)
     }
 

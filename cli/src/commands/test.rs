@@ -71,7 +71,7 @@ enum Transport {
 pub(crate) fn run(args: Args) -> Outcome {
     let mut suite = Suite::new().target(target(&args)).timeout(args.timeout);
     suite = args.files.iter().fold(suite, Suite::scenarios);
-    suite = args.protocol.iter().copied().fold(suite, Suite::protocol);
+    suite = args.protocol.iter().copied().fold(suite, Suite::revision);
     if let Some(design) = &args.design {
         suite = suite.inline(
             format!("<derived from {}>", design.display()),

@@ -23,7 +23,7 @@ impl Service for Conformance {
 
     async fn test_tool_with_progress(&self, ctx: &Context) -> Result<String, Error> {
         for done in [0.0, 50.0, 100.0] {
-            ctx.progress(Progress::new(done).of(100.0)).await;
+            ctx.progress(Progress::new(done).with_total(100.0)).await;
             sleep(PAUSE).await;
         }
         Ok("Progress reported.".to_owned())

@@ -126,7 +126,7 @@ impl Service for Probe {
 
     async fn spell(&self, ctx: &Context, stream: StreamSender<String>) -> Result<String, Error> {
         stream.send("one".to_owned()).await?;
-        ctx.progress(Progress::new(1.0).of(9.0).with_message("again"))
+        ctx.progress(Progress::new(1.0).with_total(9.0).with_message("again"))
             .await;
         ctx.progress(Progress::new(7.5)).await;
         stream.send("two\nlines".to_owned()).await?;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::input::{self, Handler};
 use super::{Client, ClientError, Notification, Transport, negotiate};
-use crate::{Revision, RpcError};
+use crate::{LogLevel, Revision, RpcError};
 
 pub(super) type Observer = Arc<dyn Fn(&Notification) + Send + Sync>;
 
@@ -20,8 +20,8 @@ pub struct ClientBuilder {
     pub(super) identity: Value,
     pub(super) revision: Option<Revision>,
     pub(super) timeout: Duration,
-    pub(super) max_message_size: usize,
-    pub(super) log_level: Option<String>,
+    pub(super) max_message_bytes: usize,
+    pub(super) log_level: Option<LogLevel>,
     pub(super) capabilities: Option<Value>,
     pub(super) handlers: BTreeMap<&'static str, Handler>,
     pub(super) observer: Option<Observer>,
@@ -34,7 +34,7 @@ impl Default for ClientBuilder {
             identity: json!({"name": "mcp-gen", "version": env!("CARGO_PKG_VERSION")}),
             revision: None,
             timeout: Duration::from_secs(60),
-            max_message_size: 64 << 20,
+            max_message_bytes: 64 << 20,
             log_level: None,
             capabilities: None,
             handlers: BTreeMap::new(),
@@ -51,8 +51,8 @@ impl ClientBuilder {
     }
 
     /// The name and version to give to the server.
-    pub fn identity(mut self, name: &str, version: &str) -> Self {
-        self.identity = json!({"name": name, "version": version});
+    pub fn identity(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
+        self.identity = json!({"name": name.into(), "version": version.into()});
         self
     }
 
@@ -69,15 +69,15 @@ impl ClientBuilder {
     }
 
     /// The largest message to accept, in bytes. The default is 64 MiB.
-    pub fn max_message_size(mut self, bytes: usize) -> Self {
-        self.max_message_size = bytes;
+    pub fn max_message_bytes(mut self, bytes: usize) -> Self {
+        self.max_message_bytes = bytes;
         self
     }
 
-    /// Asks for log messages of this level and above, such as `info`. They reach
+    /// Asks for log messages of this level and above. They reach
     /// [`on_notification`](Self::on_notification).
-    pub fn log_level(mut self, level: impl Into<String>) -> Self {
-        self.log_level = Some(level.into());
+    pub fn log_level(mut self, level: LogLevel) -> Self {
+        self.log_level = Some(level);
         self
     }
 

@@ -59,7 +59,7 @@ pub(super) struct Router {
     requests: mpsc::Sender<Value>,
     observer: Option<Observer>,
     inspecting: bool,
-    pub(super) max_message_size: usize,
+    pub(super) max_message_bytes: usize,
     /// Trips when the connection ends, which stops its tasks.
     pub(super) stop: CancellationToken,
 }
@@ -74,7 +74,7 @@ impl Router {
             requests,
             observer: settings.observer.clone(),
             inspecting: settings.inspecting,
-            max_message_size: settings.max_message_size,
+            max_message_bytes: settings.max_message_bytes,
             stop: CancellationToken::new(),
         };
         (Arc::new(router), queue)

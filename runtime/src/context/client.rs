@@ -9,7 +9,7 @@ use crate::value::Node;
 const MAX_NAME_CHARS: usize = 256;
 
 /// A client's name, version and capabilities. The client reports them itself, so they prove nothing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClientInfo {
     name: Option<String>,
     version: Option<String>,

@@ -1,5 +1,7 @@
 //! Progress, log messages and notifications, sent ahead of the result.
 
+use std::fmt;
+
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +32,7 @@ impl Progress {
 
     /// Out of this much.
     #[must_use]
-    pub fn of(self, total: f64) -> Self {
+    pub fn with_total(self, total: f64) -> Self {
         Self {
             total: Some(total),
             ..self
@@ -48,6 +50,8 @@ impl Progress {
 }
 
 /// The severity of a log message for the client, from least to most severe.
+///
+/// These are the eight of syslog, so there will be no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
@@ -70,11 +74,44 @@ pub enum LogLevel {
 }
 
 impl LogLevel {
+    /// Every level, from least to most severe.
+    pub const ALL: [Self; 8] = [
+        Self::Debug,
+        Self::Info,
+        Self::Notice,
+        Self::Warning,
+        Self::Error,
+        Self::Critical,
+        Self::Alert,
+        Self::Emergency,
+    ];
+
     pub(crate) const NAMES: &str =
         "debug, info, notice, warning, error, critical, alert or emergency";
 
+    /// The name used on the wire, such as `warning`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Debug => "debug",
+            Self::Info => "info",
+            Self::Notice => "notice",
+            Self::Warning => "warning",
+            Self::Error => "error",
+            Self::Critical => "critical",
+            Self::Alert => "alert",
+            Self::Emergency => "emergency",
+        }
+    }
+
     pub(crate) fn read(node: &Node<'_>) -> Option<Self> {
-        Self::deserialize(Node::String(node.as_str()?.into())).ok()
+        let name = node.as_str()?;
+        Self::ALL.into_iter().find(|level| level.as_str() == name)
+    }
+}
+
+impl fmt::Display for LogLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

@@ -18,7 +18,12 @@ pub struct Sampling {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     stop_sequences: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    model_preferences: Option<Value>,
+    model_preferences: Option<ModelPreferences>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+struct ModelPreferences {
+    hints: Vec<Value>,
 }
 
 impl Sampling {
@@ -59,13 +64,12 @@ impl Sampling {
         self
     }
 
-    /// Suggests a model by a part of its name.
+    /// Suggests a model by a part of its name. Of several hints, the client tries the first first.
     #[must_use]
-    pub fn with_model_hint(self, name: &str) -> Self {
-        Self {
-            model_preferences: Some(json!({"hints": [{"name": name}]})),
-            ..self
-        }
+    pub fn with_model_hint(mut self, name: impl Into<String>) -> Self {
+        let preferences = self.model_preferences.get_or_insert_default();
+        preferences.hints.push(json!({"name": name.into()}));
+        self
     }
 
     /// No revision lets a sampled message hold a resource, so one goes as text.
@@ -111,4 +115,20 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Content
         block => vec![block],
     };
     Vec::deserialize(Value::Array(blocks)).map_err(serde::de::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn model_hints_keep_their_order() {
+        let request = Sampling::new([], 1)
+            .with_model_hint("large")
+            .with_model_hint("small");
+        assert_eq!(
+            json!(request)["modelPreferences"],
+            json!({"hints": [{"name": "large"}, {"name": "small"}]})
+        );
+    }
 }

@@ -49,7 +49,7 @@ impl Default for Settings {
 }
 
 /// Which codes a server gives to unknown names and bad arguments.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorCodes {
     /// -32601 for an unknown tool, prompt or resource, and -32602 for bad arguments.
@@ -61,7 +61,7 @@ pub enum ErrorCodes {
 }
 
 /// How long, and by whom, a list or a resource may be cached. Sent from 2026-07-28 on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CacheHint {
     ttl: Duration,
     public: bool,

@@ -13,7 +13,7 @@ use crate::{Caller, ServerError};
 
 /// A number of calls in a period. That many may come at once; after that, one for each share of
 /// the period that passes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rate {
     calls: u32,
     period: Duration,

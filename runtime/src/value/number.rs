@@ -8,6 +8,7 @@ pub(super) const EXACT_FLOATS_END: f64 = 9_007_199_254_740_992.0;
 
 /// A JSON number.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Number {
     /// A whole number from zero up.
     Unsigned(u64),

@@ -260,7 +260,7 @@ async fn an_error_without_an_id_fails_the_only_request() {
 #[tokio::test]
 async fn an_oversized_message_ends_the_connection() {
     let (mut peer, client) =
-        Peer::connected(Client::builder().max_message_size(500), V2025_11_25).await;
+        Peer::connected(Client::builder().max_message_bytes(500), V2025_11_25).await;
     let (result, _) = tokio::join!(
         client.call_tool("t", ()).into_future(),
         peer.answer("tools/call", text(&"x".repeat(500)))

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use mcp_gen_runtime::Revision;
 use mcp_gen_runtime::client::Client;
+use mcp_gen_runtime::{LogLevel, Revision};
 use serde_json::{Value, json};
 
 use crate::peer::{Peer, discovered, error, initialized, reply};
@@ -9,7 +9,9 @@ use crate::peer::{Peer, discovered, error, initialized, reply};
 #[tokio::test]
 async fn a_modern_server_gets_no_handshake_and_meta_in_every_request() {
     let (mut peer, transport) = Peer::new();
-    let settings = Client::builder().identity("me", "2").log_level("info");
+    let settings = Client::builder()
+        .identity("me", "2")
+        .log_level(LogLevel::Info);
     let (client, _) = tokio::join!(
         settings.connect(transport),
         peer.answer("server/discover", discovered())

@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use mcp_gen_dsl::diagnostic::{Code, Diagnostic};
 use mcp_gen_dsl::source::{Sources, Span};
 use mcp_gen_dsl::yaml::{Entry, Node, Value as Yaml};
-use mcp_gen_runtime::Revision;
 use mcp_gen_runtime::client::low_level::header_changes;
+use mcp_gen_runtime::{LogLevel, Revision};
 
 pub use self::step::parse_duration;
 use crate::model::{Scenario, Wire};
@@ -25,17 +25,6 @@ pub(crate) const SCENARIO_KEYS: [&str; 9] = [
     "capabilities",
     "logLevel",
     "handshake",
-];
-
-pub(crate) const LOG_LEVELS: [&str; 8] = [
-    "debug",
-    "info",
-    "notice",
-    "warning",
-    "error",
-    "critical",
-    "alert",
-    "emergency",
 ];
 
 /// The scenarios of one file. They are whole only if nothing was added to `found`.
@@ -101,7 +90,7 @@ impl Reader<'_> {
             "transport",
             &Wire::ALL.map(|wire| (wire.as_str(), wire)),
         );
-        let levels = LOG_LEVELS.map(|level| (level, level));
+        let levels = LogLevel::ALL.map(|level| (level.as_str(), level));
         let log_level = node
             .get("logLevel")
             .and_then(|level| self.choice(level, "log level", &levels));
@@ -129,7 +118,7 @@ impl Reader<'_> {
             transports,
             headers,
             capabilities,
-            log_level: log_level.map(str::to_owned),
+            log_level,
             handshake,
             steps,
         })

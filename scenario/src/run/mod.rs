@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
         if let Some(revision) = revision {
             settings = settings.revision(revision);
         }
-        if let Some(level) = &scenario.log_level {
+        if let Some(level) = scenario.log_level {
             settings = settings.log_level(level);
         }
 

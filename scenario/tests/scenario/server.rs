@@ -7,7 +7,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
 pub(crate) fn in_process() -> Target {
-    Target::pipe(|| {
+    Target::transport(|| {
         let (near, far) = tokio::io::duplex(1 << 16);
         tokio::spawn(async move {
             let mut lines = BufReader::new(far).lines();

@@ -48,7 +48,7 @@ async fn scenarios_run_only_where_they_apply() {
     ];
     assert_eq!(verdicts(suite(text)).await, expected);
     assert_eq!(
-        verdicts(suite(text).protocol(Revision::V2026_07_28)).await,
+        verdicts(suite(text).revision(Revision::V2026_07_28)).await,
         expected
     );
 }

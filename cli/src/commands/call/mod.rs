@@ -87,7 +87,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let arguments = Arguments::read(words)?;
     let transport = match (&args.config, args.command.split_first()) {
         (Some(path), _) => {
-            let config = HubConfig::read(path).map_err(fault)?;
+            let config = HubConfig::load(path).map_err(fault)?;
             match chosen_server(&args, &config)? {
                 Some(name) => config.transport(name).map_err(fault)?,
                 None => return block_on(with_hub(&args, &config, tool, arguments)),

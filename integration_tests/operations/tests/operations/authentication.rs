@@ -105,7 +105,9 @@ async fn a_hook_that_fails_lets_nobody_in_and_tells_no_cause() {
                 match request.headers["x-case"].as_bytes() {
                     b"banned" => Err(Rejection::forbidden("You are banned")),
                     b"broken" => Err(Rejection::unavailable("secret cause")),
-                    b"smuggling" => Err(Rejection::unauthorized("No").challenge("A\r\nX-Evil: 1")),
+                    b"smuggling" => {
+                        Err(Rejection::unauthorized("No").with_challenge("A\r\nX-Evil: 1"))
+                    }
                     b"stuck" => std::future::pending().await,
                     _ => panic!("secret cause"),
                 }

@@ -39,7 +39,7 @@ struct Entry {
 
 impl HubConfig {
     /// Reads a file.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, ClientError> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ClientError> {
         let path = path.as_ref();
         let in_file =
             |error: &dyn fmt::Display| ClientError::Invalid(format!("{}: {error}", path.display()));

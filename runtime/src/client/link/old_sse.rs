@@ -86,7 +86,7 @@ impl OldSse {
             self.router
                 .emit(key, Event::Http(status, head.headers.clone()));
         }
-        let body = web::read_body(body, self.router.max_message_size).await?;
+        let body = web::read_body(body, self.router.max_message_bytes).await?;
         if head.status.is_success() {
             return Ok(Event::Sent);
         }
@@ -119,7 +119,7 @@ impl OldSse {
         let mut events = EventStream::new(
             response.into_body(),
             Position::default(),
-            self.router.max_message_size,
+            self.router.max_message_bytes,
         );
         while let Some(event) = events.next().await? {
             if event.name == "endpoint" {

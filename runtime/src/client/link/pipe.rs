@@ -119,7 +119,7 @@ impl Pipe {
     }
 
     async fn read_lines(&self, reader: Reader) -> Result<(), ClientError> {
-        let limit = self.router.max_message_size;
+        let limit = self.router.max_message_bytes;
         let mut reader = BufReader::with_capacity(64 << 10, reader);
         let mut line = Vec::new();
         loop {

@@ -160,7 +160,7 @@ impl Streamable {
         }
 
         let (head, body) = response.into_parts();
-        let body = web::read_body(body, self.router.max_message_size).await?;
+        let body = web::read_body(body, self.router.max_message_bytes).await?;
         // An expired session is mended by its status, whatever error comes with it.
         let body_counts = !expired || self.router.is_inspecting();
         if body_counts && lenient::parse(&body).is_some_and(deliver) {
@@ -185,8 +185,11 @@ impl Streamable {
     ) -> Result<bool, ClientError> {
         let mut position = Position::default();
         loop {
-            let mut events =
-                EventStream::new(response.into_body(), position, self.router.max_message_size);
+            let mut events = EventStream::new(
+                response.into_body(),
+                position,
+                self.router.max_message_bytes,
+            );
             let end = loop {
                 match events.next().await {
                     Ok(Some(event)) if event.message().is_some_and(&deliver) => {
@@ -246,8 +249,11 @@ impl Streamable {
     async fn read_session_stream(&self, mut response: Response<Incoming>) {
         let mut position = Position::default();
         loop {
-            let mut events =
-                EventStream::new(response.into_body(), position, self.router.max_message_size);
+            let mut events = EventStream::new(
+                response.into_body(),
+                position,
+                self.router.max_message_bytes,
+            );
             while let Ok(Some(event)) = events.next().await {
                 if let Some(message) = event.message() {
                     self.router.deliver(message, Some(NO_EXCHANGE));

@@ -57,7 +57,7 @@ pub struct AuditRecord<'a> {
 }
 
 /// How a request ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {
     /// With its result.
@@ -87,7 +87,7 @@ pub struct ErrorReport<'a> {
 }
 
 /// The two forms in which a client hears of an error.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorReply {
     /// A JSON-RPC error.

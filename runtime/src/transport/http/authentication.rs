@@ -48,7 +48,7 @@ impl Builder {
     ///
     /// fn with_api_keys(server: Builder) -> Builder {
     ///     server.authenticate(|request| async move {
-    ///         let refuse = || Rejection::unauthorized("Send a valid X-Api-Key").challenge("ApiKey");
+    ///         let refuse = || Rejection::unauthorized("Send a valid X-Api-Key").with_challenge("ApiKey");
     ///         let key = request.headers.get("x-api-key").ok_or_else(refuse)?;
     ///         let owner = owner_of(key.as_bytes()).await.map_err(Rejection::unavailable)?;
     ///         Ok(Caller::new(owner.ok_or_else(refuse)?, ["tickets:write"]))
@@ -152,7 +152,7 @@ fn check_token(headers: &HeaderMap, expected: &str) -> Result<(), Rejection> {
     match bool::from(Sha256::digest(token).ct_eq(&Sha256::digest(expected))) {
         true => Ok(()),
         false => Err(Rejection::unauthorized("The bearer token is not valid")
-            .challenge(bearer_challenge(&[("error", "invalid_token")]))),
+            .with_challenge(bearer_challenge(&[("error", "invalid_token")]))),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Why authentication turned a request away.
 
+use std::fmt;
+
 use http::header::WWW_AUTHENTICATE;
 use http::{HeaderValue, StatusCode};
 
@@ -40,7 +42,7 @@ impl Rejection {
 
     /// Sets the `WWW-Authenticate` header, such as `Basic realm="tickets"`. A 401 otherwise says
     /// `Bearer`.
-    pub fn challenge(self, challenge: impl Into<String>) -> Self {
+    pub fn with_challenge(self, challenge: impl Into<String>) -> Self {
         Self {
             challenge: Some(challenge.into()),
             ..self
@@ -54,6 +56,17 @@ impl Rejection {
         }
     }
 }
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.reason {
+            Reason::Unauthorized(message) | Reason::Forbidden(message) => f.write_str(message),
+            Reason::Unavailable(cause) => write!(f, "cannot check credentials: {cause:#}"),
+        }
+    }
+}
+
+impl std::error::Error for Rejection {}
 
 impl From<Rejection> for Refusal {
     fn from(Rejection { reason, challenge }: Rejection) -> Self {

@@ -18,7 +18,7 @@ pub(crate) struct HttpSettings {
 }
 
 /// When a POST whose client accepts both forms is answered with an event stream and not with JSON.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EventStreams {
     /// When its method sends something ahead of its result.

@@ -14,7 +14,7 @@ const MAX_RECURSION: usize = 4 * DEFAULT_NESTING;
 const MAX_LISTED: usize = 30;
 
 /// How forgiving a server is of arguments that do not match their schema.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Arguments {
     /// Accepts exactly what the published schema accepts and the Rust type can hold.

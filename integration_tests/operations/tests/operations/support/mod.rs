@@ -38,7 +38,9 @@ pub(crate) fn with_users(builder: Builder) -> Builder {
         tokio::task::yield_now().await;
         let user = request.headers.get("x-user");
         match user.map(|user| user.to_str().unwrap()) {
-            None => Err(Rejection::unauthorized("Who are you?").challenge(r#"User realm="probe""#)),
+            None => {
+                Err(Rejection::unauthorized("Who are you?").with_challenge(r#"User realm="probe""#))
+            }
             Some("ada") => {
                 Ok(Caller::new("ada", ["notes:read", "notes:write"]).with_data(Plan("pro")))
             }

@@ -99,7 +99,7 @@ impl OAuth {
 }
 
 /// The claims of a verified access token: `ctx.caller().data::<Claims>()`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claims(Map<String, Value>);
 
 impl Claims {

@@ -71,19 +71,19 @@ impl ResourceServer {
         token: Option<&str>,
     ) -> Result<Caller, Rejection> {
         let Some(token) = token else {
-            return Err(no_token().challenge(self.challenge("", "", &[])));
+            return Err(no_token().with_challenge(self.challenge("", "", &[])));
         };
         let verdict = self.keys.verify(token, &self.expected).await;
         let caller = verdict
             .map_err(Rejection::unavailable)?
             .map_err(|invalid: Invalid| {
                 let challenge = self.challenge("invalid_token", &invalid.to_string(), &[]);
-                Rejection::unauthorized(invalid.to_string()).challenge(challenge)
+                Rejection::unauthorized(invalid.to_string()).with_challenge(challenge)
             })?;
         let required = &self.options.required_scopes;
         if !required.iter().all(|scope| caller.has_scope(scope)) {
             let message = format!("This needs the scopes: {}", required.join(" "));
-            return Err(Rejection::forbidden(message).challenge(self.scope_challenge(&[])));
+            return Err(Rejection::forbidden(message).with_challenge(self.scope_challenge(&[])));
         }
         Ok(caller)
     }
