@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
-use http::header::{ACCEPT, CONTENT_TYPE};
+use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, Method, Uri};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 use super::Packet;
 use super::event_stream::{EventStream, Position};
-use super::web::{self, HeaderChanges, Web};
+use super::web::{self, Web};
 use crate::client::ClientError;
 use crate::client::exchange::Event;
 use crate::client::router::{Key, Router, is_reply};
@@ -97,25 +96,7 @@ impl OldSse {
     }
 
     async fn read(&self) -> Result<(), ClientError> {
-        let headers =
-            HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("text/event-stream"))]);
-        let response = self
-            .web
-            .send(
-                Method::GET,
-                &self.web.url,
-                headers,
-                &HeaderChanges::new(),
-                Bytes::new(),
-            )
-            .await?;
-        if !web::is_event_stream(&response) {
-            return Err(web::refusal(
-                response.status().as_u16(),
-                response.headers(),
-                "not an event stream",
-            ));
-        }
+        let response = self.web.get_events(HeaderMap::new()).await?;
         let mut events = EventStream::new(
             response.into_body(),
             Position::default(),

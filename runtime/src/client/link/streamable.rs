@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, Method, Response, StatusCode};
 use hyper::body::Incoming;
@@ -15,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::event_stream::{EventStream, Position};
-use super::web::{self, HeaderChanges, Web};
+use super::web::{self, Web};
 use super::{Packet, lenient};
 use crate::client::exchange::Event;
 use crate::client::router::{Key, Router};
@@ -287,7 +286,6 @@ impl Streamable {
 
     async fn get(&self, position: &Position) -> Result<Response<Incoming>, ClientError> {
         let mut headers = self.session_headers();
-        headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
         if let Some(id) = position
             .last_id
             .as_deref()
@@ -295,25 +293,7 @@ impl Streamable {
         {
             headers.insert("last-event-id", id);
         }
-        let response = self
-            .web
-            .send(
-                Method::GET,
-                &self.web.url,
-                headers,
-                &HeaderChanges::new(),
-                Bytes::new(),
-            )
-            .await?;
-        if web::is_event_stream(&response) {
-            Ok(response)
-        } else {
-            Err(web::refusal(
-                response.status().as_u16(),
-                response.headers(),
-                "",
-            ))
-        }
+        self.web.get_events(headers).await
     }
 
     /// Tells whether `status` says that the session `sent` is gone. Only a POST is believed:
@@ -356,16 +336,7 @@ impl Streamable {
         self.unattended.wait().await;
         let headers = self.session_headers();
         if headers.contains_key(SESSION_ID) {
-            self.web
-                .send(
-                    Method::DELETE,
-                    &self.web.url,
-                    headers,
-                    &HeaderChanges::new(),
-                    Bytes::new(),
-                )
-                .await
-                .ok();
+            self.web.send_empty(Method::DELETE, headers).await.ok();
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, LOCATION, USER_AGENT, WWW_AUTHENTICATE};
+use http::header::{ACCEPT, CONTENT_TYPE, LOCATION, USER_AGENT, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response, Uri};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::Incoming;
@@ -70,6 +70,39 @@ impl Web {
             url,
             headers: header_changes(headers)?,
         })
+    }
+
+    /// Opens the event stream at the URL.
+    pub(super) async fn get_events(
+        &self,
+        mut headers: HeaderMap,
+    ) -> Result<Response<Incoming>, ClientError> {
+        headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
+        let response = self.send_empty(Method::GET, headers).await?;
+        if is_event_stream(&response) {
+            return Ok(response);
+        }
+        Err(refusal(
+            response.status().as_u16(),
+            response.headers(),
+            "not an event stream",
+        ))
+    }
+
+    /// Sends a request with no body to the URL.
+    pub(super) async fn send_empty(
+        &self,
+        method: Method,
+        headers: HeaderMap,
+    ) -> Result<Response<Incoming>, ClientError> {
+        self.send(
+            method,
+            &self.url,
+            headers,
+            &HeaderChanges::new(),
+            Bytes::new(),
+        )
+        .await
     }
 
     /// Follows redirects that keep the method, within the origin only, since headers hold credentials.
