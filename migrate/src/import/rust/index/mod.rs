@@ -1,13 +1,14 @@
 //! What the given files define and import, by module.
 
+mod impls;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use syn::ext::IdentExt;
 
+pub(super) use self::impls::Method;
 use super::attributes;
-use super::resolve::Scope;
-use super::ty::Ty;
 use crate::Error;
 
 /// How many `use`s a path is followed through.
@@ -35,17 +36,6 @@ struct Import {
     name: String,
     target: Vec<String>,
     is_public: bool,
-}
-
-pub(super) struct Method<'i> {
-    pub(super) module: &'i str,
-    pub(super) owner: &'i str,
-    pub(super) signature: &'i syn::Signature,
-    pub(super) docs: Option<String>,
-    /// The trait that must be in scope to call it.
-    pub(super) of_trait: Option<String>,
-    /// Why generated code cannot rely on calling it, whatever its signature.
-    pub(super) obstacle: Option<String>,
 }
 
 impl Index {
@@ -255,119 +245,6 @@ impl Index {
             .min_by_key(|path| path.matches("::").count())
             .unwrap_or_default()
     }
-
-    fn impls_of<'i>(&'i self, path: &str) -> impl Iterator<Item = (&'i str, &'i syn::ItemImpl)> {
-        let all = self
-            .impls
-            .iter()
-            .map(|(module, block)| (module.as_str(), block));
-        all.filter(move |(module, block)| {
-            matches!(Scope::new(self, module).ty(&block.self_ty), Ty::Local { path: target, .. } if target == path)
-        })
-    }
-
-    /// Whether an item derives the trait `name`, or has an `impl` of it.
-    pub(super) fn implements(&self, path: &str, name: &str) -> bool {
-        let is_it = |path: &syn::Path| path.segments.last().is_some_and(|last| last.ident == name);
-        self.item(path)
-            .is_some_and(|item| attributes::derives(item.attributes(), name))
-            || self
-                .impls_of(path)
-                .any(|(_, block)| block.trait_.as_ref().is_some_and(|(path, _)| is_it(path)))
-    }
-
-    /// The public methods of a type, with those of the traits in these files that it implements; or a trait's own.
-    pub(super) fn methods_of<'i>(&'i self, owner: &'i str) -> Vec<Method<'i>> {
-        let mut methods = self.trait_methods(owner, owner, None);
-        let mut traits = Vec::new();
-        for (module, block) in self.impls_of(owner) {
-            if let Some((path, _)) = &block.trait_ {
-                traits.push((
-                    self.absolute(module, &segments(path)),
-                    self.obstacle(owner, module, &[&block.attrs]),
-                ));
-                continue;
-            }
-            methods.extend(block.items.iter().filter_map(|item| match item {
-                syn::ImplItem::Fn(method)
-                    if is_visible(&method.vis) && !attributes::is_for_tests(&method.attrs) =>
-                {
-                    Some(Method {
-                        module,
-                        owner,
-                        signature: &method.sig,
-                        docs: attributes::docs(&method.attrs),
-                        of_trait: None,
-                        obstacle: self.obstacle(owner, module, &[&block.attrs, &method.attrs]),
-                    })
-                }
-                _ => None,
-            }));
-        }
-        methods.extend(
-            traits
-                .iter()
-                .flat_map(|(path, obstacle)| self.trait_methods(path, owner, obstacle.as_ref())),
-        );
-        methods
-    }
-
-    /// What keeps a method in `module` from use, given its attributes and those around it.
-    fn obstacle(&self, owner: &str, module: &str, layers: &[&[syn::Attribute]]) -> Option<String> {
-        let conditions = |module: &str, layers: &[&[syn::Attribute]]| -> Vec<String> {
-            let around = self
-                .conditional
-                .iter()
-                .filter(|(above, _)| format!("{module}::").starts_with(&format!("{above}::")));
-            let own = layers
-                .iter()
-                .flat_map(|layer| attributes::conditions(layer));
-            around
-                .map(|(_, condition)| condition.clone())
-                .chain(own)
-                .collect()
-        };
-        // Whatever the type itself needs holds wherever it is served.
-        let given = self
-            .item(owner)
-            .map(|item| conditions(&item.module, &[item.attributes()]))
-            .unwrap_or_default();
-        let open = conditions(module, layers)
-            .into_iter()
-            .find(|condition| !given.contains(condition));
-        let is_deprecated = layers.iter().any(|layer| attributes::is_deprecated(layer));
-        open.map(|condition| format!("it exists only under `cfg({condition})`"))
-            .or_else(|| is_deprecated.then(|| "it is deprecated".to_owned()))
-    }
-
-    fn trait_methods<'i>(
-        &'i self,
-        path: &str,
-        owner: &'i str,
-        of_impl: Option<&String>,
-    ) -> Vec<Method<'i>> {
-        let Some(Item {
-            module,
-            syntax: syn::Item::Trait(definition),
-        }) = self.item(path)
-        else {
-            return Vec::new();
-        };
-        let methods = definition.items.iter().filter_map(|item| match item {
-            syn::TraitItem::Fn(method) if is_visible(&definition.vis) => Some(Method {
-                module,
-                owner,
-                signature: &method.sig,
-                docs: attributes::docs(&method.attrs),
-                of_trait: (path != owner).then(|| path.to_owned()),
-                obstacle: of_impl
-                    .cloned()
-                    .or_else(|| self.obstacle(owner, module, &[&definition.attrs, &method.attrs])),
-            }),
-            _ => None,
-        });
-        methods.collect()
-    }
 }
 
 impl Item {
@@ -403,12 +280,6 @@ impl Item {
             || self
                 .parts()
                 .is_some_and(|(.., visibility)| is_visible(visibility))
-    }
-}
-
-impl Method<'_> {
-    pub(super) fn name(&self) -> String {
-        self.signature.ident.unraw().to_string()
     }
 }
 
