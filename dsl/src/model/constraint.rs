@@ -29,6 +29,24 @@ pub enum Constraint {
 }
 
 impl Constraint {
+    /// The [`keyword`](Self::keyword) of every kind.
+    pub const KEYWORDS: [&str; 14] = [
+        "minLength",
+        "maxLength",
+        "pattern",
+        "format",
+        "minimum",
+        "maximum",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
+        "minItems",
+        "maxItems",
+        "uniqueItems",
+        "minProperties",
+        "maxProperties",
+    ];
+
     /// Its name in a design and in JSON Schema.
     pub fn keyword(&self) -> &'static str {
         match self {

@@ -9,6 +9,7 @@ mod number;
 mod operation;
 mod rust;
 mod server;
+mod subschemas;
 mod template;
 mod types;
 mod uri;
@@ -24,6 +25,7 @@ pub use operation::{
 };
 pub use rust::{Call, Handler, Rust, Service, When};
 pub use server::{ArgumentMode, Cache, CacheScope, ErrorCodes, Http, Server};
+pub use subschemas::Subschemas;
 pub use template::{Template, TemplateForm, TemplatePart};
 pub use types::{
     Annotations, Enum, EnumMember, EnumValue, Field, FloatType, IntegerType, Kind, NamedType,

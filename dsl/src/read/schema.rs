@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Reader;
 use crate::check::graph::components;
 use crate::diagnostic::Code;
-use crate::model::Json;
+use crate::model::{Json, Subschemas};
 use crate::yaml::{Entry, Node};
 
 const TYPES: [&str; 7] = [
@@ -66,29 +66,20 @@ impl Reader<'_> {
         let node = &entry.value;
         let text = string(node);
         let unless = |fits: bool, expected| (!fits).then_some(expected);
+        let holds = Subschemas::of(entry.name());
         match entry.name() {
-            "items"
-            | "additionalProperties"
-            | "unevaluatedItems"
-            | "unevaluatedProperties"
-            | "contains"
-            | "propertyNames"
-            | "not"
-            | "if"
-            | "then"
-            | "else"
-            | "contentSchema" => {
+            _ if holds == Some(Subschemas::One) => {
                 self.subschema(node, links);
                 None
             }
-            "allOf" | "anyOf" | "oneOf" | "prefixItems" => {
+            _ if holds == Some(Subschemas::List) => {
                 let schemas = node.as_list().unwrap_or_default();
                 schemas
                     .iter()
                     .for_each(|schema| self.subschema(schema, links));
                 unless(!schemas.is_empty(), "a list of at least one schema")
             }
-            "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => {
+            _ if holds == Some(Subschemas::Map) => {
                 for member in node.as_map().unwrap_or_default() {
                     self.subschema(&member.value, links);
                 }

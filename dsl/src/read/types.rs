@@ -8,24 +8,11 @@ use super::keys::{DEFINITION, Keys};
 use super::type_expression::built_in;
 use super::values::name_of;
 use crate::diagnostic::Code;
-use crate::model::{Annotations, Field, Json, Kind, NamedType, Presence, Struct, Type, TypeId};
+use crate::model::{
+    Annotations, Constraint, Field, Json, Kind, NamedType, Presence, Struct, Type, TypeId,
+};
 use crate::source::{Span, Spanned};
 use crate::yaml::{Entry, Node};
-
-/// With a number after it, none of these can be a field, which has a type there.
-const NUMERIC_KEYWORDS: [&str; 11] = [
-    "minLength",
-    "maxLength",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "minProperties",
-    "maxProperties",
-];
 
 /// What a definition defines, which decides the keywords that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -245,7 +232,8 @@ fn definition_in_place_of_fields(node: &Node) -> Option<String> {
         )
     } else {
         let word = word?;
-        let (keyword, bound) = NUMERIC_KEYWORDS
+        // With a number after it, a keyword cannot be a field, which has a type there.
+        let (keyword, bound) = Constraint::KEYWORDS
             .iter()
             .find_map(|keyword| Some((keyword, node.get(keyword)?.as_number()?)))?;
         Some(format!(

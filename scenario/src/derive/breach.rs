@@ -1,30 +1,12 @@
 //! For each constraint of a schema, a value that breaks that one and, where it can, no other.
 
+use mcp_gen_dsl::model::Constraint;
 use serde_json::{Map, Value, json};
 
 use super::sample;
 use super::schema::{Document, items, type_of, variants};
 use super::text::FORMATS;
 use crate::variables::pointer_token;
-
-const BOUNDS: [&str; 16] = [
-    "enum",
-    "const",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "format",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "minProperties",
-    "maxProperties",
-];
 
 const UNKNOWN_KEY: &str = "not_in_the_design";
 
@@ -119,7 +101,8 @@ impl Search<'_> {
             ("minLength" | "minItems" | "minProperties", Some(least)) => least != 0,
             _ => true,
         };
-        let enforced: Vec<_> = BOUNDS.into_iter().filter(is_enforced).collect();
+        let bounds = ["enum", "const"].into_iter().chain(Constraint::KEYWORDS);
+        let enforced: Vec<_> = bounds.filter(is_enforced).collect();
         if enforced.is_empty() {
             return Vec::new();
         }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use heck::ToSnakeCase;
-use mcp_gen_dsl::model::Json;
+use mcp_gen_dsl::model::{Constraint, Json};
 
-use super::keywords::{CONSTRAINTS, Keywords, integer, string};
+use super::keywords::{Keywords, integer, string};
 use super::{Draft, NamedType, raw};
 use crate::import::definition::{Definition, Field, Form};
 use crate::import::yaml::Origin;
@@ -337,7 +337,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         for (keyword, value) in keywords.0 {
             let narrows_a_name =
                 matches!(definition.form, Form::Named(_)) && definition.get(keyword).is_none();
-            match CONSTRAINTS.iter().find(|known| **known == keyword) {
+            match Constraint::KEYWORDS.iter().find(|known| **known == keyword) {
                 Some(keyword) if narrows_a_name => definition.set(keyword, value.clone()),
                 _ if is_assertion(keyword) => {
                     return Err(format!(

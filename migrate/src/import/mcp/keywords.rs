@@ -41,24 +41,6 @@ impl<'s> Keywords<'s> {
     }
 }
 
-/// The constraints that may stand beside the name of a type.
-pub(super) const CONSTRAINTS: [&str; 14] = [
-    "minLength",
-    "maxLength",
-    "pattern",
-    "format",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "minProperties",
-    "maxProperties",
-];
-
 /// The built-in type that publishes the same keyword, or else `string`.
 pub(super) fn string(keywords: &mut Keywords<'_>) -> Definition {
     const BUILT_IN: [(&str, &str, &str); 5] = [

@@ -1,6 +1,6 @@
 //! Cutting a schema out of its document, for `schema:`.
 
-use mcp_gen_dsl::model::Json;
+use mcp_gen_dsl::model::{Json, Subschemas};
 
 use crate::import::{type_name, unique};
 use crate::json::Inspect;
@@ -66,26 +66,13 @@ impl<'a> Cutter<'a> {
                 {
                     ("dependentRequired", value.clone())
                 }
-                key @ ("allOf" | "anyOf" | "oneOf" | "prefixItems") => (key, self.list(value)),
-                key
-                @ ("properties" | "patternProperties" | "dependentSchemas" | "dependencies") => {
-                    let each = value
-                        .members()
-                        .iter()
-                        .map(|(name, one)| (name.clone(), self.schema(one)));
-                    (key, Json::Object(each.collect()))
-                }
-                key @ ("items"
-                | "additionalProperties"
-                | "unevaluatedItems"
-                | "unevaluatedProperties"
-                | "contains"
-                | "propertyNames"
-                | "not"
-                | "if"
-                | "then"
-                | "else") => (key, self.schema(value)),
-                key => (key, value.clone()),
+                "dependencies" => ("dependencies", self.map(value)),
+                key => match Subschemas::of(key) {
+                    Some(Subschemas::One) => (key, self.schema(value)),
+                    Some(Subschemas::List) => (key, self.list(value)),
+                    Some(Subschemas::Map) => (key, self.map(value)),
+                    None => (key, value.clone()),
+                },
             };
             copy.push((keyword.to_owned(), value));
         }
@@ -100,6 +87,11 @@ impl<'a> Cutter<'a> {
                 .map(|schema| self.schema(schema))
                 .collect(),
         )
+    }
+
+    fn map(&mut self, schemas: &Json) -> Json {
+        let cut = |(name, schema): &(String, Json)| (name.clone(), self.schema(schema));
+        Json::Object(schemas.members().iter().map(cut).collect())
     }
 
     fn reference(&mut self, reference: &Json) -> Json {
