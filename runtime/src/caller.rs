@@ -6,6 +6,17 @@ use std::sync::Arc;
 use http::Extensions;
 
 /// The identity and scopes of a caller, and whatever else authentication learnt of it.
+///
+/// ```
+/// use mcp_gen_runtime::Caller;
+///
+/// #[derive(Clone, Debug, PartialEq)]
+/// struct Tenant(u32);
+///
+/// let caller = Caller::new("ada", ["tickets:read"]).with_data(Tenant(7));
+/// assert!(caller.has_scope("tickets:read") && !caller.has_scope("tickets:write"));
+/// assert_eq!(caller.data(), Some(&Tenant(7)));
+/// ```
 #[derive(Clone)]
 pub struct Caller(Option<Arc<Identity>>);
 

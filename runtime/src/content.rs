@@ -10,6 +10,22 @@ use crate::{Resource, ResourceContents, Revision};
 /// One block of a tool's result or of a message.
 ///
 /// A client whose revision lacks a kind of block gets a text that describes it.
+///
+/// ```
+/// use mcp_gen_runtime::{Content, Resource, ResourceContents};
+///
+/// # let png = [0x89, b'P', b'N', b'G'];
+/// let blocks = vec![
+///     Content::text("Sales rose by 4%."),
+///     Content::image(png, "image/png"),
+///     Content::link(Resource::new("report://2026", "report").with_title("The whole report")),
+///     Content::embedded(ResourceContents::text("report://2026/total", "1200")),
+/// ];
+///
+/// let Content::Image { mime_type, .. } = &blocks[1] else { unreachable!() };
+/// assert_eq!(mime_type, "image/png");
+/// assert_eq!(blocks[0].as_text(), Some("Sales rose by 4%."));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(
     tag = "type",
@@ -126,6 +142,14 @@ pub enum Role {
 }
 
 /// One message of a prompt, or of a conversation to sample from.
+///
+/// ```
+/// use mcp_gen_runtime::{PromptMessage, Role};
+///
+/// let message = PromptMessage::user("Review this change.");
+/// assert_eq!(message.role, Role::User);
+/// assert_eq!(message.content.as_text(), Some("Review this change."));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PromptMessage {

@@ -144,6 +144,21 @@ impl ResourceContents {
 }
 
 /// One page of the instances of a resource with `list: true`.
+///
+/// ```
+/// use mcp_gen_runtime::{Error, Resource, ResourcePage};
+///
+/// fn page(cursor: Option<String>) -> Result<ResourcePage, Error> {
+///     let start: u32 = cursor.map_or(Ok(0), |cursor| cursor.parse())?;
+///     let end = 250.min(start + 100);
+///     let tickets = (start..end).map(|id| Resource::new(format!("ticket://{id}"), format!("#{id}")));
+///     Ok(ResourcePage::new(tickets).with_next_cursor((end < 250).then(|| end.to_string())))
+/// }
+///
+/// assert_eq!(page(None)?.next_cursor.as_deref(), Some("100"));
+/// assert_eq!(page(Some("200".into()))?.next_cursor, None);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ResourcePage {

@@ -10,6 +10,12 @@
 //! ```
 //!
 //! A [`Suite`] adds other transports and revisions.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `tls` | `https` URLs for [`Target::url`] |
 
 mod case;
 mod derive;
@@ -31,7 +37,7 @@ pub use mcp_gen_runtime::Revision;
 pub use suite::Suite;
 pub use target::Target;
 
-/// What the `mcp-gen` command needs. Not part of the public API.
+/// What the `mcp-gen` command needs. Not part of the public API: it may change in any release.
 #[doc(hidden)]
 pub mod command {
     pub use crate::case::{Case, Outcome, Verdict};

@@ -14,6 +14,27 @@ use crate::{LogLevel, Revision, RpcError};
 pub(super) type Observer = Arc<dyn Fn(&Notification) + Send + Sync>;
 
 /// Settings for a [`Client`]. One builder can make many connections.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use mcp_gen_runtime::Revision;
+/// use mcp_gen_runtime::client::{Client, Transport};
+/// use serde_json::json;
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let server = generated::server(Greeter).build()?;
+/// let client = Client::builder()
+///     .identity("my-agent", "1.0.0")
+///     .revision(Revision::V2025_11_25)
+///     .on_elicitation(async |_params| Ok(json!({"action": "decline"})))
+///     .connect(Transport::in_process(&server))
+///     .await?;
+/// assert_eq!(client.revision(), Revision::V2025_11_25);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct ClientBuilder {
@@ -46,6 +67,11 @@ impl Default for ClientBuilder {
 
 impl ClientBuilder {
     /// Connects, and finds out which revision the server speaks unless one was chosen.
+    ///
+    /// # Errors
+    ///
+    /// If the server cannot be started or reached, refuses, does not answer in time, or speaks no
+    /// revision that this client may use.
     pub async fn connect(&self, transport: Transport) -> Result<Client, ClientError> {
         negotiate::connect(self, transport).await
     }

@@ -20,6 +20,11 @@ type Decode<T> = fn(Value) -> Result<T, ClientError>;
 type Watcher = Box<dyn FnMut(&Progress) -> Result<(), ClientError> + Send>;
 
 /// A request that is sent when awaited. Dropping its future cancels it on the server.
+///
+/// # Errors
+///
+/// Awaiting it gives a [`ClientError`] if the arguments are not an object, the server refuses or is
+/// lost, the time runs out, or the result is not of the wanted form.
 #[must_use = "a call is sent only when it is awaited"]
 pub struct Call<T> {
     prepared: Result<(Client, Request), ClientError>,

@@ -1,6 +1,7 @@
 //! What a server says about itself and what it offers.
 //!
 //! Each type keeps the keys that it does not name, so that it serialises to what was received.
+//! Users read those keys in `other`, so one that gets a name later must be a method, not a field.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

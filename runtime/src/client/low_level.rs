@@ -1,4 +1,5 @@
-//! The wire as it is, for the scenario runner. Not part of the public API.
+//! The wire as it is, for the scenario runner. Not part of the public API: that crate
+//! depends on exactly this version.
 
 use std::sync::Arc;
 

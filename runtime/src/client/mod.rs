@@ -59,6 +59,28 @@ use crate::Revision;
 /// A connection to one server. Clones share it, and may be used at the same time.
 ///
 /// Dropping the last clone ends the connection in the background; [`close`](Self::close) waits for that.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use mcp_gen_runtime::client::{Client, ClientError, Transport};
+/// use serde_json::json;
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let server = generated::server(Greeter).build()?;
+/// let client = Client::connect(Transport::in_process(&server)).await?;
+/// assert_eq!(client.server().name, "greeter");
+///
+/// let greeting = client.call_tool("greet", json!({"name": "Ada"})).text().await?;
+/// assert_eq!(greeting, "Hello, Ada!");
+///
+/// let refused = client.call_tool("greet", json!({"name": ""})).await;
+/// assert!(matches!(refused, Err(ClientError::Rpc(_))));
+/// client.close().await;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Client {
     connection: Arc<Connection>,
@@ -68,6 +90,10 @@ pub struct Client {
 
 impl Client {
     /// Connects with default settings, in the newest revision that the server speaks.
+    ///
+    /// # Errors
+    ///
+    /// As [`ClientBuilder::connect`].
     pub async fn connect(transport: Transport) -> Result<Self, ClientError> {
         Self::builder().connect(transport).await
     }
@@ -118,6 +144,10 @@ impl Client {
     }
 
     /// Sends a notification.
+    ///
+    /// # Errors
+    ///
+    /// If `params` is not an object, or the message is refused or cannot be sent in time.
     pub async fn notify(&self, method: &str, params: impl Serialize) -> Result<(), ClientError> {
         let connection = &self.connection;
         let sent = connection.notify(method, object(params)?);

@@ -15,17 +15,29 @@ const MAX_PAGES: usize = 100_000;
 
 impl Client {
     /// Every tool. Over Streamable HTTP, one with an invalid `x-mcp-header` is left out, as MCP requires.
+    ///
+    /// # Errors
+    ///
+    /// If a request fails, a page is malformed, or the pages would never end.
     pub async fn list_tools(&self) -> Result<Vec<Tool>, ClientError> {
         self.list_tools_with(&HeaderChanges::new()).await
     }
 
     /// Every resource that the server lists.
+    ///
+    /// # Errors
+    ///
+    /// As [`list_tools`](Self::list_tools).
     pub async fn list_resources(&self) -> Result<Vec<Resource>, ClientError> {
         self.list("resources/list", "resources", &HeaderChanges::new())
             .await
     }
 
     /// Every resource template.
+    ///
+    /// # Errors
+    ///
+    /// As [`list_tools`](Self::list_tools).
     pub async fn list_resource_templates(&self) -> Result<Vec<ResourceTemplate>, ClientError> {
         self.list(
             "resources/templates/list",
@@ -36,6 +48,10 @@ impl Client {
     }
 
     /// Every prompt.
+    ///
+    /// # Errors
+    ///
+    /// As [`list_tools`](Self::list_tools).
     pub async fn list_prompts(&self) -> Result<Vec<Prompt>, ClientError> {
         self.list("prompts/list", "prompts", &HeaderChanges::new())
             .await

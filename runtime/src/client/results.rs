@@ -38,6 +38,10 @@ impl ToolResult {
     }
 
     /// Every block.
+    ///
+    /// # Errors
+    ///
+    /// If one is malformed, or of a kind that this crate does not know.
     pub fn content(&self) -> Result<Vec<Content>, ClientError> {
         self.0.get("content").map_or(Ok(Vec::new()), |content| {
             typed("the tool's content", content)
@@ -113,6 +117,10 @@ impl ResourceResult {
     }
 
     /// Every part.
+    ///
+    /// # Errors
+    ///
+    /// If one is malformed.
     pub fn contents(&self) -> Result<Vec<ResourceContents>, ClientError> {
         typed("the resource's contents", &self.0["contents"])
     }
@@ -123,6 +131,10 @@ impl ResourceResult {
     }
 
     /// The bytes of the first part, be it binary or text.
+    ///
+    /// # Errors
+    ///
+    /// If there is no part, or its blob is not base64.
     pub fn bytes(&self) -> Result<Vec<u8>, ClientError> {
         let first = &self.0["contents"][0];
         match (first["blob"].as_str(), first["text"].as_str()) {
@@ -178,6 +190,10 @@ impl PromptResult {
     }
 
     /// Its messages.
+    ///
+    /// # Errors
+    ///
+    /// If one is malformed, or holds a kind of block that this crate does not know.
     pub fn messages(&self) -> Result<Vec<PromptMessage>, ClientError> {
         typed("the prompt's messages", &self.0["messages"])
     }

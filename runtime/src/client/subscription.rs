@@ -102,13 +102,20 @@ impl Interest {
 
 impl Client {
     /// Listens for updates of one resource.
+    ///
+    /// # Errors
+    ///
+    /// As [`listen`](Self::listen).
     pub async fn subscribe(&self, uri: &str) -> Result<Subscription, ClientError> {
         self.listen(Interest::new().resource(uri)).await
     }
 
     /// Listens for changes. Those that happen after this returns are seen.
     ///
-    /// Fails if the server declines one of the resources. A list that never changes is no error.
+    /// # Errors
+    ///
+    /// If the request fails, or the server declines one of the resources. A list that never
+    /// changes is no error.
     pub async fn listen(&self, interest: Interest) -> Result<Subscription, ClientError> {
         let connection = &self.connection;
         let mut subscription = Subscription {
@@ -135,6 +142,24 @@ impl Client {
 }
 
 /// Notifications that were asked for. Dropping it unsubscribes.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use mcp_gen_runtime::client::{Client, Interest, Transport};
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let server = generated::server(Greeter).build()?;
+/// let client = Client::connect(Transport::in_process(&server)).await?;
+/// let mut changes = client.listen(Interest::new().tool_list()).await?;
+///
+/// server.set_tool_enabled("greet", false)?;
+/// assert!(changes.next().await.is_some());
+/// assert!(client.list_tools().await?.is_empty());
+/// # Ok(())
+/// # }
+/// ```
 #[must_use = "dropping a subscription ends it"]
 pub struct Subscription {
     client: Client,
@@ -164,6 +189,10 @@ impl Subscription {
     }
 
     /// Unsubscribes, and waits until the server has been told.
+    ///
+    /// # Errors
+    ///
+    /// If the server refuses or is lost. The subscription has ended all the same.
     pub async fn close(mut self) -> Result<(), ClientError> {
         if let Some(listen) = &mut self.listen {
             listen.cancel().await?;

@@ -10,6 +10,8 @@ use crate::Error;
 use crate::value::{Arguments, Node, Shape, check_input, decode};
 
 /// A design's struct with `form: true`, which [`Context::elicit`] can ask a person to fill in.
+///
+/// Only generated code implements it.
 pub trait Form: DeserializeOwned {
     #[doc(hidden)]
     const NAME: &'static str;
@@ -18,7 +20,7 @@ pub trait Form: DeserializeOwned {
     fn shape() -> &'static Shape;
 }
 
-/// What a person did with a form.
+/// What a person did with a form. MCP has these three answers, so a `match` needs no other arm.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Elicited<T> {
     /// Filled it in.
@@ -57,6 +59,16 @@ pub struct Root {
 /// A 2026-07-28 client is asked by ending the method with that error; the method then **runs again
 /// from its start**, and finds the answer. So ask before changing anything. Questions that are all
 /// created before the first is awaited go out in one round.
+///
+/// ```
+/// use mcp_gen_runtime::{Context, Error, PromptMessage, Sampling};
+///
+/// async fn summarise(ctx: &Context, report: &str) -> Result<String, Error> {
+///     let request = Sampling::new([PromptMessage::user(report)], 200)
+///         .with_system_prompt("Summarise this in one sentence.");
+///     Ok(ctx.sample("summary", request).await?.text())
+/// }
+/// ```
 impl Context {
     /// Asks the person to fill in a form. The answer is checked like a tool's arguments.
     ///

@@ -15,6 +15,26 @@ use crate::{Arguments, Revision, ServerError};
 const MIN_KEY_BYTES: usize = 16;
 
 /// A server with its design's defaults, which any option here overrides.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use std::time::Duration;
+///
+/// use mcp_gen_runtime::{ErrorCodes, Rate};
+///
+/// let server = generated::server(Greeter)
+///     .error_codes(ErrorCodes::Mcp)
+///     .rate_limit(Rate::per_minute(600))
+///     .limits(|limits| limits.call_timeout = Some(Duration::from_secs(30)))
+///     .build()?;
+/// # assert_eq!(generated::call(&server, "greet", "Ada"), "Hello, Ada!");
+///
+/// // Options are checked together, when the server is built.
+/// let misspelt = generated::server(Greeter).allow_tools(["great"]).build();
+/// assert!(misspelt.is_err());
+/// # Ok::<(), mcp_gen_runtime::ServerError>(())
+/// ```
 #[must_use = "a builder serves nothing until it is run or built"]
 pub struct Builder {
     registry: Result<Registry, ServerError>,

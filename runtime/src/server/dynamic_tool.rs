@@ -14,6 +14,23 @@ use crate::value::{Shape, Validator};
 use crate::{Content, Context, Error, ServerError};
 
 /// The description of a tool for [`Server::add_tool`].
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use mcp_gen_runtime::{Content, DynamicTool};
+/// use serde_json::{Value, json};
+///
+/// let server = generated::server(Greeter).build()?;
+/// let schema = json!({"type": "object", "properties": {"name": {"type": "string"}}});
+/// let tool = DynamicTool::new("part", "Say goodbye.", schema).read_only(true);
+/// server.add_tool(tool, async |_ctx, input: Value| {
+///     let name = input["name"].as_str().unwrap_or("friend");
+///     Ok(vec![Content::text(format!("Goodbye, {name}!"))])
+/// })?;
+/// # assert_eq!(generated::call(&server, "part", "Ada"), "Goodbye, Ada!");
+/// # Ok::<(), mcp_gen_runtime::ServerError>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct DynamicTool {

@@ -39,6 +39,10 @@ struct Entry {
 
 impl HubConfig {
     /// Reads a file.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or is not JSON with an object `mcpServers` or `servers`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ClientError> {
         let path = path.as_ref();
         let in_file =
@@ -53,6 +57,10 @@ impl HubConfig {
     }
 
     /// How to reach one server. `${NAME}` and `${NAME:-default}` are filled in from the environment.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such server, its entry is wrong, or a variable that it needs is not set.
     pub fn transport(&self, name: &str) -> Result<Transport, ClientError> {
         let Some(entry) = self.servers.get(name) else {
             let known = self.names().collect::<Vec<_>>().join(", ");

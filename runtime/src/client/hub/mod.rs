@@ -29,6 +29,25 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 ///
 /// It follows changes to their lists, and drops the tools of a server that disconnects.
 /// Clones share the connections.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use mcp_gen_runtime::client::{Hub, Transport};
+/// use serde_json::json;
+///
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let server = generated::server(Greeter).build()?;
+/// let hub = Hub::new();
+/// hub.connect("desk", Transport::in_process(&server)).await?;
+///
+/// let result = hub.call_tool("mcp_desk_greet", json!({"name": "Ada"})).await?;
+/// assert_eq!(result.text(), "Hello, Ada!");
+/// hub.close().await;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Default)]
 pub struct Hub {
     shared: Arc<Shared>,
@@ -99,6 +118,10 @@ impl Hub {
     }
 
     /// Connects to a server. Once that has worked, any earlier connection of this name is closed.
+    ///
+    /// # Errors
+    ///
+    /// As [`ClientBuilder::connect`], or if the server's tools cannot be listed.
     pub async fn connect(&self, name: &str, transport: Transport) -> Result<(), ClientError> {
         let client = self.shared.settings.connect(transport).await?;
         let (changes, tools) = match listen_and_list(&client).await {

@@ -123,6 +123,23 @@ impl Builder {
     }
 
     /// Calls a function as each request and notification ends, whether it was served or refused.
+    ///
+    /// ```
+    /// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+    /// # use generated::Greeter;
+    /// let (log, entries) = std::sync::mpsc::channel();
+    /// let server = generated::server(Greeter)
+    ///     .audit(move |record| {
+    ///         let name = record.name.unwrap_or(record.method);
+    ///         log.send(format!("{name}: {:?}", record.outcome)).ok();
+    ///     })
+    ///     .build()?;
+    /// # generated::call(&server, "greet", "Ada");
+    ///
+    /// // After a call:
+    /// assert_eq!(entries.try_recv().as_deref(), Ok("greet: Success"));
+    /// # Ok::<(), mcp_gen_runtime::ServerError>(())
+    /// ```
     pub fn audit(mut self, auditor: impl Fn(&AuditRecord<'_>) + Send + Sync + 'static) -> Self {
         self.settings.observers.audit.push(Box::new(auditor));
         self

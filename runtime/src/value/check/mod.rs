@@ -13,7 +13,8 @@ const MAX_RECURSION: usize = 4 * DEFAULT_NESTING;
 /// The most choices that a message lists.
 const MAX_LISTED: usize = 30;
 
-/// How forgiving a server is of arguments that do not match their schema.
+/// How forgiving a server is of arguments that do not match their schema. A more forgiving mode
+/// compares greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Arguments {

@@ -17,6 +17,21 @@ use crate::Builder;
 ///
 /// A token must be a JWT that the issuer signed with an RSA, ECDSA or Ed25519 key, with the claims
 /// `iss`, `aud`, `exp` and `sub`. Its scopes come from `scope` or `scp`.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// use mcp_gen_runtime::{Claims, Context, OAuth};
+///
+/// let oauth = OAuth::new("https://login.example.com", "https://mcp.example.com/mcp")
+///     .require_scopes(["greeter:use"]);
+/// let builder = generated::server(Greeter).oauth(oauth);
+///
+/// // In a method:
+/// fn email(ctx: &Context) -> Option<&str> {
+///     ctx.caller().data::<Claims>()?.get("email")?.as_str()
+/// }
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct OAuth {
