@@ -5,6 +5,7 @@ mod formats;
 mod forms;
 pub(crate) mod graph;
 mod headers;
+pub(crate) mod identifiers;
 mod keywords;
 mod literals;
 mod names;
@@ -36,6 +37,7 @@ pub(crate) fn design(model: &mut Model, sources: &Sources, found: &mut Vec<Diagn
     recursion::check_ways_out(model, found);
     literals::check(model, &types, found);
     names::check(model, &types, found);
+    identifiers::check(model, &types, found);
     headers::check(model, found);
     forms::check(model, found);
     operations::check(model, sources, found);

@@ -273,7 +273,7 @@ fn is_member(body: &Enum, value: &Json) -> bool {
 }
 
 /// Exact in decimal, so that 0.3 is a multiple of 0.1.
-fn is_multiple(number: &Number, step: &Number) -> bool {
+pub(super) fn is_multiple(number: &Number, step: &Number) -> bool {
     let (Some((digits, power)), Some((step_digits, step_power))) =
         (number.as_decimal(), step.as_decimal())
     else {

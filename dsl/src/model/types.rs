@@ -238,4 +238,6 @@ pub struct Annotations {
     pub header: Option<Spanned<String>>,
     /// Only on a field; it has effect when that is a prompt's argument or a resource's parameter.
     pub complete: Option<Box<Spanned<Handler>>>,
+    /// Each `$id` and anchor in a `schema:`, which a published schema may hold only once.
+    pub identifiers: Vec<Spanned<String>>,
 }

@@ -29,7 +29,7 @@ pub(crate) use type_expression::BUILT_IN;
 pub(crate) use uri::percent_decoded;
 
 use crate::diagnostic::Diagnostic;
-use crate::model::{Model, Pattern, TypeId};
+use crate::model::{Model, Pattern, Spanned, TypeId};
 use crate::source::Sources;
 use crate::yaml::Node;
 
@@ -49,6 +49,7 @@ pub(crate) fn design(
         sources,
         found,
         warnings: Vec::new(),
+        identifiers: Vec::new(),
         type_ids: HashMap::new(),
         patterns: HashMap::new(),
         embedded: BTreeMap::new(),
@@ -67,6 +68,8 @@ struct Reader<'a> {
     sources: &'a mut Sources,
     found: &'a mut Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    /// Of the `schema:` that was just read.
+    identifiers: Vec<Spanned<String>>,
     type_ids: HashMap<Arc<str>, TypeId>,
     patterns: HashMap<String, Pattern>,
     embedded: BTreeMap<PathBuf, Arc<[u8]>>,

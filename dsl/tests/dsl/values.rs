@@ -185,6 +185,19 @@ fn a_default_beside_a_schema_is_judged_as_a_validator_judges_it() {
         "{anyOf: [{type: number}, {type: array, items: {$ref: '#'}}]}",
         "{allOf: [{$ref: '#/$defs/A'}], $defs: {A: {type: object}}}",
         "{$schema: 'http://json-schema.org/draft-07/schema#', $ref: '#/definitions/A', type: string, definitions: {A: {}}}",
+        "{pattern: '^a.$', multipleOf: 0.75}",
+        "{format: ipv4}",
+        "{not: {type: number}}",
+        "{not: {type: string, format: duration}}",
+        "{not: {unevaluatedProperties: false, type: object}}",
+        "{not: {$ref: '#A'}, $defs: {A: {$anchor: A, const: never}}}",
+        "{oneOf: [{type: number}, {type: integer}, {type: array}]}",
+        "{if: {type: string}, then: {minLength: 2}, else: {type: number}}",
+        "{contains: {const: 1}, maxContains: 1}",
+        "{contains: {const: 1}, minContains: 2}",
+        "{propertyNames: {const: a}}",
+        "{patternProperties: {'^a': {type: string}}, additionalProperties: {type: number}}",
+        "{dependentRequired: {a: [b]}, dependentSchemas: {b: {properties: {a: {type: string}}}}}",
     ];
     let values = [
         "null",
@@ -207,11 +220,41 @@ fn a_default_beside_a_schema_is_judged_as_a_validator_judges_it() {
     ];
     let json = |text| serde_yaml::from_str::<serde_json::Value>(text).unwrap();
     for schema in schemas {
-        let validator = jsonschema::validator_for(&json(schema)).unwrap();
+        let validator = jsonschema::options()
+            .should_validate_formats(true)
+            .build(&json(schema))
+            .unwrap();
         for value in values {
             let field = format!("{{schema: {schema}, default: {value}}}");
             let expected = (!validator.is_valid(&json(value))).then_some("bad-default");
             assert_eq!(codes(with_field(&field)), expected.as_slice(), "{field}");
         }
+    }
+}
+
+#[test]
+fn a_schema_is_refused_if_a_validator_would_refuse_it() {
+    let schemas = [
+        "{$id: 'https://example.com/a#'}",
+        "{$id: 'https://example.com/a#b'}",
+        "{$id: 'a b'}",
+        "{$anchor: a.b-c}",
+        "{$anchor: 1st}",
+        "{required: [a, a]}",
+        "{type: [string, string]}",
+        "{dependentRequired: {a: [b]}}",
+        "{dependentRequired: {a: b}}",
+        "{patternProperties: {'(': true}}",
+        "{contentEncoding: 64}",
+        "{$schema: 'https://json-schema.org/draft/2019-09/schema'}",
+        "{$schema: 'http://json-schema.org/draft-07/schema#', definitions: {A: {$id: '#a'}}}",
+        "{$schema: 'https://example.com/schema'}",
+    ];
+    for schema in schemas {
+        let json = serde_yaml::from_str(schema).unwrap();
+        let validator = jsonschema::options().offline().build(&json);
+        let expected = validator.is_err().then_some("bad-schema");
+        let field = format!("{{schema: {schema}}}");
+        assert_eq!(codes(with_field(&field)), expected.as_slice(), "{schema}");
     }
 }
