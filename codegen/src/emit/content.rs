@@ -2,7 +2,7 @@
 //!
 //! A file is copied in as a literal, so the generated folder builds wherever it is put.
 
-use mcp_gen_dsl::diagnostic::Diagnostic;
+use mcp_gen_dsl::diagnostic::{Code, Diagnostic};
 use mcp_gen_dsl::model::{
     Content, EmbeddedFile, Message, MessageContent, Model, Resource, Role, Template, TemplateForm,
     TemplatePart,
@@ -126,6 +126,9 @@ pub(super) fn template(module: &Module<'_, '_>, template: &Template) -> TokenStr
 }
 
 pub(super) fn warnings(model: &Model) -> Vec<Diagnostic> {
+    if model.allow.contains(&Code::LargeFile.as_str()) {
+        return Vec::new();
+    }
     let of_resources = model
         .resources
         .iter()
@@ -143,7 +146,7 @@ pub(super) fn warnings(model: &Model) -> Vec<Diagnostic> {
         .filter(|file| file.bytes.len() > LARGE_FILE);
     let reports = large.map(|file| {
         Diagnostic::warning(
-            "large-file",
+            Code::LargeFile,
             "this file is copied into the generated source",
         )
         .at(file.path.span, format!("{} bytes", file.bytes.len()))

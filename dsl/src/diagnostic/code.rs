@@ -91,6 +91,8 @@ codes! {
         UnusedType = "unused-type",
         UnusedError = "unused-error",
         UnusedService = "unused-service",
+        FieldNamedType = "field-named-type",
+        LargeFile = "large-file",
         CommentAfterText = "comment-after-text",
     }
 }

@@ -102,7 +102,7 @@ fn long_text(text: &Spanned<String>) -> Option<Diagnostic> {
             format!("this text has {length} characters"),
         )
         .at(text.span, "")
-        .note("OpenAI hosts cut or refuse it at 1,024, and Claude Code cuts it at 2,048")
+        .note("OpenAI's API has refused more than 1,024, and Claude Code cuts it at 2,048")
         .help("put what matters first, or move the detail to a resource")
     })
 }
@@ -131,9 +131,7 @@ fn many_tools(model: &Model) -> Option<Diagnostic> {
                 format!("there are {} tools, and none has `tags`", model.tools.len()),
             )
             .at(first_too_many.name.span, "some hosts stop before this one")
-            .note(
-                "hosts such as Cursor and VS Code take 40 to 128 tools, from all servers together",
-            )
+            .note("Cursor has taken only 40 tools, and VS Code 128, from all servers together")
             .help("add `tags`, so that people can choose some with `--tags`")
         })
 }

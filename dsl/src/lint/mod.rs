@@ -2,6 +2,7 @@
 
 mod hosts;
 mod inputs;
+mod slips;
 mod unused;
 
 use crate::diagnostic::{Code, Diagnostic};
@@ -15,6 +16,7 @@ pub(crate) fn run(
     let mut found = Vec::new();
     hosts::check(model, input_schema_size, &mut found);
     inputs::check(model, &mut found);
+    slips::check(model, &mut found);
     unused::check(model, &mut found);
     found
 }

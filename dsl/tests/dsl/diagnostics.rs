@@ -46,16 +46,20 @@ fn each_design_gives_its_message() {
 fn each_code_has_a_design_and_a_row_in_the_manual() {
     let manual = fs::read_to_string("../docs/diagnostics.md").unwrap();
     for code in Code::ERRORS.iter().chain(Code::LINTS) {
+        assert!(
+            manual.contains(&format!("| `{code}` |")),
+            "the manual lacks `{code}`"
+        );
+        // The generator reports this one, and its tests make the file.
+        if *code == Code::LargeFile.as_str() {
+            continue;
+        }
         let found = findings(format!("tests/diagnostics/{code}.yaml"));
         let is_shown = found
             .iter()
             .any(|one| one.code == *code && one.span().is_some());
         assert!(is_shown, "no design shows `{code}`");
         assert_eq!(found.has_errors(), Code::ERRORS.contains(code), "{code}");
-        assert!(
-            manual.contains(&format!("| `{code}` |")),
-            "the manual lacks `{code}`"
-        );
     }
 }
 
