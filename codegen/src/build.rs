@@ -23,6 +23,7 @@ use crate::{Design, Error, Generated, generate};
 /// }
 /// ```
 #[derive(Clone, Debug)]
+#[must_use = "it generates nothing until one of its methods is called"]
 pub struct Build {
     design: PathBuf,
 }
@@ -39,7 +40,7 @@ impl Build {
     ///
     /// # Errors
     ///
-    /// If the design has mistakes, or as [`Generated::write`].
+    /// If the design has mistakes, if `OUT_DIR` is not set, or as [`Generated::write`].
     pub fn to_out_dir(&self, name: impl AsRef<Path>) -> Result<(), Error> {
         let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").ok_or(Error::NoOutDir)?);
         self.generate()?

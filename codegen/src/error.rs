@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use crate::{Changes, Diagnostics};
 
-/// Why generated files could not be made, written or accepted.
+/// Why generated files could not be made, written or accepted. Its message includes the cause.
 #[non_exhaustive]
 pub enum Error {
     /// The design has mistakes.
@@ -35,6 +35,7 @@ pub enum Error {
         changes: Changes,
     },
     /// `OUT_DIR` is not set, so this is not a build script.
+    #[non_exhaustive]
     NoOutDir,
 }
 

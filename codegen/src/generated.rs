@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::plan::Plan;
 use crate::{Changes, Design, Diagnostics, Error, emit};
 
-/// Generates the files of `src/generated/`. The same design always gives the same bytes.
+/// Generates the files of `src/generated/`. The same design always gives the same bytes,
+/// with the same version of this crate.
 ///
 /// # Errors
 ///
@@ -25,7 +26,7 @@ pub struct Generated {
 }
 
 impl Generated {
-    /// Every file, `mod.rs` first. They all belong in one folder.
+    /// Every file, `mod.rs` first. They all belong in one folder; which others there are may change.
     pub fn files(&self) -> &[File] {
         &self.files
     }

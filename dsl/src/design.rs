@@ -9,6 +9,15 @@ use crate::source::Sources;
 use crate::{check, lint, read, yaml};
 
 /// A design that has passed every check.
+///
+/// ```
+/// use mcp_gen_dsl::Design;
+///
+/// let text = "{name: clock, version: 1, tools: {now: {description: Tell the time., output: text}}}";
+/// let design = Design::parse("design.yaml", text)?;
+/// assert_eq!(design.files(), [std::path::Path::new("design.yaml")]);
+/// # Ok::<(), mcp_gen_dsl::Diagnostics>(())
+/// ```
 #[derive(Clone)]
 pub struct Design {
     model: Model,
@@ -20,11 +29,19 @@ pub struct Design {
 
 impl Design {
     /// Reads and checks the design at `path`, with the files that it includes and embeds.
+    ///
+    /// # Errors
+    ///
+    /// With every independent mistake in the design. A file that cannot be read is one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
         Self::build(|sources, found| yaml::load(path.as_ref(), sources, found))
     }
 
     /// Checks `text` as if it were saved at `path`, which names it in messages and anchors its relative paths.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load).
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Diagnostics> {
         Self::build(|sources, found| yaml::parse(path.as_ref(), text.as_bytes(), sources, found))
     }
@@ -54,6 +71,7 @@ impl Design {
     /// The warnings that the design does not `allow`.
     ///
     /// `input_schema_size` gives the bytes of the published input schema of the tool with that name, if known.
+    #[doc(hidden)]
     pub fn lint(&self, input_schema_size: impl Fn(&str) -> Option<usize>) -> Diagnostics {
         let mut found = lint::run(&self.model, &input_schema_size);
         found.extend(self.warnings.iter().cloned());

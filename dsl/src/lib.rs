@@ -17,6 +17,9 @@
 //! assert!(errors.to_string().contains("write `integer`"));
 //! assert!(Design::parse("design.yaml", &text.replace("int", "integer")).is_ok());
 //! ```
+//!
+//! What is hidden from this documentation, the contents of a [`Design`] included, serves the other mcp-gen crates
+//! of the same version. It may change in any release.
 
 mod check;
 mod design;

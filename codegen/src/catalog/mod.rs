@@ -13,6 +13,15 @@ use crate::schema::Schemas;
 use crate::{Design, Diagnostics};
 
 /// The tools, resources, resource templates and prompts of a design, as its server lists them.
+///
+/// ```
+/// use mcp_gen_codegen::{Catalog, Design};
+///
+/// let text = "{name: clock, version: 1, tools: {now: {description: Tell the time., output: text}}}";
+/// let catalog = Catalog::new(&Design::parse("design.yaml", text)?);
+/// assert!(catalog.to_json().contains(r#""name": "now""#));
+/// # Ok::<(), mcp_gen_codegen::Diagnostics>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Catalog {
     lists: Json,
@@ -58,6 +67,7 @@ impl Catalog {
     }
 
     /// How much each tool adds to a model's context, in the design's order.
+    #[doc(hidden)]
     pub fn tool_sizes(&self) -> &[ToolSize] {
         &self.sizes
     }

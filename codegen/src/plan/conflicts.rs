@@ -1,6 +1,6 @@
 //! The names that a design dictates, and that Rust cannot have.
 
-use mcp_gen_dsl::diagnostic::Diagnostic;
+use mcp_gen_dsl::diagnostic::{Code, Diagnostic};
 
 use super::{Body, Method, Plan, Role};
 use crate::naming::bare;
@@ -37,7 +37,7 @@ fn hidden_names(plan: &Plan<'_>, method: &Method<'_>) -> Vec<Diagnostic> {
     let reports = hiding.map(|member| {
         let (name, key) = (&member.ident, &method.key);
         Diagnostic::error(
-            "shadowed-name",
+            Code::ShadowedName,
             format!("`{name}` already means something in `{key}.call`"),
         )
         .at(
@@ -57,7 +57,7 @@ fn type_names<'a>(plan: &'a Plan<'_>) -> impl Iterator<Item = Diagnostic> + 'a {
         name.starts_with(|first: char| first.is_lowercase() || first == '_')
             .then(|| {
                 Diagnostic::error(
-                    "bad-rust-name",
+                    Code::BadRustName,
                     format!("the type name `{name}` must start with a capital"),
                 )
                 .at(given.span, "")

@@ -11,6 +11,16 @@ use crate::source::{Sources, Span};
 pub use code::Code;
 
 /// Everything that one run found, in the order of the files. It displays as rustc's messages do, without colour.
+///
+/// ```
+/// let found = mcp_gen_dsl::Design::parse("design.yaml", "name: a\nversoin: 1").unwrap_err();
+/// assert!(found.has_errors());
+/// assert!(found.to_string().contains("did you mean `version`?"));
+///
+/// let json = found.to_json();
+/// let mut each = json.as_array().into_iter().flatten();
+/// assert!(each.any(|one| one["code"] == "unknown-key" && one["line"] == 2));
+/// ```
 #[derive(Clone, Default)]
 pub struct Diagnostics {
     sources: Sources,
@@ -48,14 +58,10 @@ impl Diagnostics {
     }
 
     /// An array of `{severity, code, message, file, line, column, labels, help, notes}`, for tools.
+    /// The codes are stable; the wording is not, and more keys may come.
     pub fn to_json(&self) -> serde_json::Value {
         let each = self.iter().map(|one| render::json(one, &self.sources));
         each.collect()
-    }
-
-    /// The design files that were read, so that a build script can watch them after a failure too.
-    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.sources.paths()
     }
 
     #[doc(hidden)]

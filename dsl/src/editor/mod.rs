@@ -17,6 +17,10 @@ use crate::read::top::REVISIONS;
 /// The JSON Schema of `design.yaml`, with which an editor completes keys and shows their documentation.
 ///
 /// It is written in draft 7, which YAML editors understand best.
+///
+/// ```
+/// assert!(mcp_gen_dsl::design_schema()["properties"]["tools"].is_object());
+/// ```
 pub fn design_schema() -> serde_json::Value {
     let generator = SchemaSettings::draft07().into_generator();
     generator.into_root_schema_for::<Design>().to_value()
