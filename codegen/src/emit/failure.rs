@@ -72,8 +72,11 @@ fn definition(module: &Module<'_, '_>, is_serialized: bool, is_derivable: bool) 
         },
     );
     let variants: TokenStream = variants.collect();
+    let mut fields = failures.iter().flat_map(|variant| &variant.failure.fields);
     let derives = if is_derivable {
-        quote!(Clone, Debug, PartialEq)
+        let is_exact = fields.all(|field| module.plan.is_hashable(&field.ty));
+        let exact = is_exact.then(|| quote!(, Eq, Hash));
+        quote!(Clone, Debug, PartialEq #exact)
     } else {
         TokenStream::new()
     };

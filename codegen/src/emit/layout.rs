@@ -11,7 +11,7 @@ pub(super) fn indent(line: &str) -> usize {
 
 /// Rewrites `f(⏎ a,⏎ &[⏎ …⏎ ],⏎)` as `f(a, &[⏎ …⏎])`.
 pub(super) fn hug_last_arguments(printed: String) -> String {
-    if !printed.contains("&[\n") {
+    if !printed.contains("&[") {
         return printed;
     }
     let mut done: Vec<String> = Vec::new();
@@ -30,6 +30,11 @@ fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
     let start = done.iter().rposition(|line| indent(line) <= depth)?;
     let (opening, arguments) = done.get(start..)?.split_first()?;
     let (last, arguments) = arguments.split_last()?;
+    if arguments.is_empty() {
+        let lines = short_table(opening, last, closing)?;
+        done.splice(start.., lines);
+        return Some(());
+    }
     let leading = arguments
         .iter()
         .take_while(|line| line.ends_with(','))
@@ -62,4 +67,17 @@ fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
     done.truncate(start);
     done.append(&mut lines);
     Some(())
+}
+
+/// Lays out an object whose fields fit one line like any other, so that a new field is a small diff.
+fn short_table(opening: &str, table: &str, closing: &str) -> Option<[String; 3]> {
+    let (margin, table) = table.split_at(indent(table));
+    let fields = table.strip_prefix("&[Field::")?.strip_suffix(")],")?;
+    opening.ends_with("Shape::object(").then(|| {
+        [
+            format!("{opening}&["),
+            format!("{margin}Field::{fields}),"),
+            closing.replacen(')', "])", 1),
+        ]
+    })
 }

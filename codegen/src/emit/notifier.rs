@@ -55,6 +55,7 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         }
     });
     module.push(quote! {
+        #[doc(hidden)]
         impl AsRef<#hub> for Notifier {
             fn as_ref(&self) -> &#hub { &self.0 }
         }
@@ -80,8 +81,12 @@ fn description(notification: &Notification, duty: &str) -> TokenStream {
         .description
         .as_ref()
         .map_or("", |text| text.trim());
+    let refusal = match notification.payload {
+        Some(_) => "\nFails if the payload breaks its schema.",
+        None => "",
+    };
     doc(&format!(
-        "{written}\n\nSends `{}` to {duty}. Fails if it breaks its schema.",
+        "{written}\n\nSends `{}` to {duty}.{refusal}",
         notification.method
     ))
 }
@@ -90,27 +95,22 @@ fn description(notification: &Notification, duty: &str) -> TokenStream {
 fn payload(
     module: &Module<'_, '_>,
     notification: &Notification,
-    borrow: &TokenStream,
 ) -> (Option<TokenStream>, TokenStream) {
     let method = notification.method.as_str();
     let Some(payload) = &notification.payload else {
         let (shape, nothing) = (module.private("Shape"), module.private("NoInput"));
-        return (None, quote!(#method, &#shape::EMPTY, #borrow #nothing {}));
+        return (None, quote!(#method, &#shape::EMPTY, &#nothing {}));
     };
     let (ty, shape) = (module.rust_type(payload), module.shape_of(payload));
     let value = match module.base64_adapter(payload) {
         Some(adapter) => {
             let wrapper =
                 module.path("mcp_gen_runtime::__private::serde_with::ser::SerializeAsWrap");
-            let reference = borrow.is_empty().then(|| quote!(&));
-            quote!(#borrow #wrapper::<_, #adapter>::new(#reference payload))
+            quote!(&#wrapper::<_, #adapter>::new(payload))
         }
         None => quote!(payload),
     };
-    (
-        Some(quote!(payload: #borrow #ty)),
-        quote!(#method, #shape, #value),
-    )
+    (Some(quote!(payload: &#ty)), quote!(#method, #shape, #value))
 }
 
 fn broadcast(module: &Module<'_, '_>, ident: &Ident, notification: &Notification) -> TokenStream {
@@ -118,7 +118,7 @@ fn broadcast(module: &Module<'_, '_>, ident: &Ident, notification: &Notification
         print::blank(),
         description(notification, "every client that listens"),
     );
-    let (parameter, arguments) = payload(module, notification, &quote!(&));
+    let (parameter, arguments) = payload(module, notification);
     let (result, allowances) = (
         module.result(&quote!(())),
         Allowances::default().method_name(ident),
@@ -148,11 +148,16 @@ fn update(module: &Module<'_, '_>, ident: &Ident, resource: &Resource) -> TokenS
 fn extension(module: &Module<'_, '_>) -> [TokenStream; 2] {
     let (blank, unit) = (print::blank(), quote!(()));
     let methods = module.plan.broadcasts.iter().map(|(ident, notification)| {
-        let (ident, doc) = (format_ident!("notify_{}", bare(ident)), description(notification, "this request's client"));
-        let (parameter, arguments) = payload(module, notification, &TokenStream::new());
+        let ident = format_ident!("notify_{}", bare(ident));
+        let doc = description(notification, "this request's client");
+        let (parameter, arguments) = payload(module, notification);
         let (future, result) = (module.future(&unit), module.result(&unit));
         let declaration = quote!(#blank #doc fn #ident(&self, #parameter) -> #future;);
-        (declaration, quote!(#blank async fn #ident(&self, #parameter) -> #result { self.notify(#arguments).await }))
+        let definition = quote! {
+            #blank
+            async fn #ident(&self, #parameter) -> #result { self.notify(#arguments).await }
+        };
+        (declaration, definition)
     });
     let (declarations, definitions): (Vec<_>, Vec<_>) = methods.unzip();
     let (context, unused) = (

@@ -24,6 +24,7 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         import_mentioned_types(&mut module);
         module.push(user_code::glob_imports(&module));
         module.push(services(&module));
+        module.push(services_debug(&module));
     }
     for owner in plan.traits() {
         module.push(definition(&module, owner));
@@ -79,6 +80,18 @@ fn services(module: &Module<'_, '_>) -> TokenStream {
         #[derive(Clone)]
         #allowances
         pub struct Services { #(#fields)* }
+    }
+}
+
+/// A service need not be `Debug`.
+fn services_debug(module: &Module<'_, '_>) -> TokenStream {
+    let fmt = module.path("std::fmt");
+    quote! {
+        impl #fmt::Debug for Services {
+            fn fmt(&self, f: &mut #fmt::Formatter<'_>) -> #fmt::Result {
+                f.debug_struct("Services").finish_non_exhaustive()
+            }
+        }
     }
 }
 

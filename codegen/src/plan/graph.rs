@@ -84,30 +84,35 @@ pub(super) fn flows(model: &Model, slots: &[Slot<'_>]) -> HashMap<Address, Flow>
     flows
 }
 
-/// For each named type, whether a `rust:` type is anywhere inside it.
-pub(super) fn holds_existing(model: &Model) -> Vec<bool> {
-    let mut order: Vec<_> = model.types.iter().enumerate().collect();
-    order.sort_by_key(|(_, named)| named.component);
-    let mut holds = vec![false; model.types.len()];
-    for component in order.chunk_by(|(_, one), (_, other)| one.component == other.component) {
-        let found = component
-            .iter()
-            .any(|(_, named)| touches(&named.ty, &holds));
-        component
-            .iter()
-            .for_each(|(index, _)| holds[*index] = found);
-    }
-    holds
+/// Tells whether a type of some sort is anywhere inside another, without following names.
+pub(super) struct Holders {
+    is_sought: fn(&Type) -> bool,
+    named: Vec<bool>,
 }
 
-pub(super) fn touches(ty: &Type, holds_existing: &[bool]) -> bool {
-    match &ty.kind {
-        _ if ty.rust.is_some() => true,
-        Kind::Named(TypeId(index)) => holds_existing.get(*index) == Some(&true),
-        _ => ty
-            .children()
-            .into_iter()
-            .any(|child| touches(child, holds_existing)),
+impl Holders {
+    pub(super) fn of(model: &Model, is_sought: fn(&Type) -> bool) -> Self {
+        let mut order: Vec<_> = model.types.iter().enumerate().collect();
+        order.sort_by_key(|(_, named)| named.component);
+        let mut holders = Self {
+            is_sought,
+            named: vec![false; model.types.len()],
+        };
+        for component in order.chunk_by(|(_, one), (_, other)| one.component == other.component) {
+            let found = component.iter().any(|(_, named)| holders.has(&named.ty));
+            for (index, _) in component {
+                holders.named[*index] = found;
+            }
+        }
+        holders
+    }
+
+    pub(super) fn has(&self, ty: &Type) -> bool {
+        match &ty.kind {
+            _ if (self.is_sought)(ty) => true,
+            Kind::Named(TypeId(index)) => self.named.get(*index) == Some(&true),
+            _ => ty.children().into_iter().any(|child| self.has(child)),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ mod statics;
 
 use std::collections::{HashMap, HashSet};
 
-use mcp_gen_dsl::model::{Direction, Failure, Name, Notification, Resource, Type};
+use mcp_gen_dsl::model::{Direction, Failure, Kind, Name, Notification, Resource, Type};
 use proc_macro2::Ident;
 
 pub(crate) use client::Request;
@@ -22,6 +22,7 @@ pub(crate) use members::{Member, Record};
 pub(crate) use methods::{Method, Role, Trait, params_of};
 pub(crate) use slots::{Flow, Slot};
 
+use self::graph::Holders;
 use crate::naming::{Case, Wish, settle};
 use crate::{Design, Diagnostics};
 
@@ -64,8 +65,8 @@ pub(crate) struct Plan<'d> {
     boxed: HashSet<Address>,
     carried: HashSet<Address>,
     flows: HashMap<Address, Flow>,
-    /// For each named type, whether a `rust:` type is anywhere inside it.
-    holds_existing: Vec<bool>,
+    existing: Holders,
+    floats: Holders,
 }
 
 /// One variant of the enum `Failure`.
@@ -104,10 +105,10 @@ impl<'d> Plan<'d> {
             .zip(&design.errors)
             .zip(records);
         let (broadcasts, updates) = notifier_methods(design);
-        let (flows, holds_existing) = (graph::flows(design, &slots), graph::holds_existing(design));
+        let flows = graph::flows(design, &slots);
+        let existing = Holders::of(design, |ty| ty.rust.is_some());
         let is_read = |ty: &Type| {
-            !graph::touches(ty, &holds_existing)
-                || flows.get(&(ty as Address)).is_some_and(|flow| flow.read)
+            !existing.has(ty) || flows.get(&(ty as Address)).is_some_and(|flow| flow.read)
         };
         let shaped = statics::shapes(design, &definitions, &slots, is_read);
         let decoded = slots.iter().filter(|slot| slot.is_decoded);
@@ -125,7 +126,8 @@ impl<'d> Plan<'d> {
                 .map(|ty| ty as Address)
                 .collect(),
             flows,
-            holds_existing,
+            existing,
+            floats: Holders::of(design, |ty| matches!(ty.kind, Kind::Float(_))),
             methods: methods::of(design, &imports),
             failures: variants
                 .map(|((ident, failure), record)| FailureVariant {
@@ -188,7 +190,12 @@ impl<'d> Plan<'d> {
 
     /// Whether a `rust:` type is anywhere inside, whose traits are not ours to assume.
     pub(crate) fn holds_existing(&self, ty: &Type) -> bool {
-        graph::touches(ty, &self.holds_existing)
+        self.existing.has(ty)
+    }
+
+    /// Whether it can derive `Eq` and `Hash`.
+    pub(crate) fn is_hashable(&self, ty: &Type) -> bool {
+        !self.existing.has(ty) && !self.floats.has(ty)
     }
 
     /// Whether anything can be sent outside a request.

@@ -168,3 +168,45 @@ fn beside_a_glob_the_types_that_calls_mention_are_imported_by_name() {
     );
     assert_eq!(imported(""), [false; 4]);
 }
+
+#[test]
+fn a_large_file_gets_a_warning_that_can_be_allowed() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("big.txt"), "a".repeat((1 << 20) + 1)).unwrap();
+    let warnings = |rest: &str| {
+        let text = format!(
+            "name: a\nversion: 1\nresources:\n  big: {{uri: 'a://b', file: big.txt}}\n{rest}"
+        );
+        let design = Design::parse(folder.path().join("design.yaml"), &text).unwrap();
+        generate(&design).unwrap().warnings().to_string()
+    };
+    let expected = "warning[large-file]: this file is copied into the generated source";
+    assert!(warnings("").starts_with(expected));
+    assert_eq!(warnings("allow: [large-file]"), "");
+}
+
+#[test]
+fn only_a_type_that_holds_no_float_is_eq_and_hash() {
+    let generated = generated(
+        "types:
+  Exact: {fields: {next?: Exact, extra: any}}
+  Rough: {fields: {inner?: Inner}}
+  Inner: {fields: {outer: array<Rough>, weights: map<number>}}
+tools:
+  run: {description: Run., input: Exact, output: Rough}",
+    );
+    let items = file(&generated, "types.rs").split("\n\n");
+    let hashable: Vec<_> = items.filter(|item| item.contains("Eq, Hash")).collect();
+    assert!(
+        matches!(hashable[..], [only] if only.contains("pub struct Exact")),
+        "{hashable:?}"
+    );
+}
+
+#[test]
+fn results_and_errors_can_cross_threads() {
+    fn assert_shareable<T: Send + Sync + 'static>() {}
+    assert_shareable::<mcp_gen_codegen::Error>();
+    assert_shareable::<mcp_gen_codegen::Generated>();
+    assert_shareable::<mcp_gen_codegen::Catalog>();
+}

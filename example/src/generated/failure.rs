@@ -12,7 +12,7 @@ use mcp_gen_runtime::__private::{Declared, FailureKind};
 use super::calls;
 
 /// A failure that the model should read. `?` turns it into a method's error.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(dead_code, reason = "the program may not use it")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub enum Failure {

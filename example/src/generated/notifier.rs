@@ -23,7 +23,8 @@ pub struct Notifier(Hub);
 impl Notifier {
     /// A ticket became urgent.
     ///
-    /// Sends `notifications/helpdesk/ticket_escalated` to every client that listens. Fails if it breaks its schema.
+    /// Sends `notifications/helpdesk/ticket_escalated` to every client that listens.
+    /// Fails if the payload breaks its schema.
     pub fn ticket_escalated(
         &self,
         payload: &types::TicketEscalatedPayload,
@@ -52,6 +53,7 @@ impl Notifier {
     }
 }
 
+#[doc(hidden)]
 impl AsRef<Hub> for Notifier {
     fn as_ref(&self) -> &Hub {
         &self.0
@@ -75,10 +77,11 @@ impl From<&Server> for Notifier {
 pub trait Notify {
     /// A ticket became urgent.
     ///
-    /// Sends `notifications/helpdesk/ticket_escalated` to this request's client. Fails if it breaks its schema.
+    /// Sends `notifications/helpdesk/ticket_escalated` to this request's client.
+    /// Fails if the payload breaks its schema.
     fn notify_ticket_escalated(
         &self,
-        payload: types::TicketEscalatedPayload,
+        payload: &types::TicketEscalatedPayload,
     ) -> impl Future<Output = Result<(), Error>> + Send;
 
     /// What reaches every client, and outlives this request.
@@ -88,7 +91,7 @@ pub trait Notify {
 impl Notify for Context {
     async fn notify_ticket_escalated(
         &self,
-        payload: types::TicketEscalatedPayload,
+        payload: &types::TicketEscalatedPayload,
     ) -> Result<(), Error> {
         self.notify(
                 "notifications/helpdesk/ticket_escalated",

@@ -4,6 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+use std::fmt;
 use std::future::Future;
 use std::sync::Arc;
 
@@ -16,6 +17,12 @@ use super::types;
 pub struct Services {
     /// The service `store`.
     pub store: Arc<crate::store::TicketStore>, // design.yaml: services.store
+}
+
+impl fmt::Debug for Services {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Services").finish_non_exhaustive()
+    }
 }
 
 /// The operations that have no `call`. Implement each method as an `async fn`.

@@ -58,9 +58,9 @@ pub(super) static CREATE_TICKET_INPUT: Shape = Shape::object(&[
     Field::optional("budget", Shape::DECIMAL),
 ]);
 
-pub(super) static GET_TICKET_INPUT: Shape = Shape::object(
-    &[Field::required("id", Shape::U64)],
-);
+pub(super) static GET_TICKET_INPUT: Shape = Shape::object(&[
+    Field::required("id", Shape::U64),
+]);
 
 pub(super) static SEARCH_TICKETS_INPUT: Shape = Shape::object(&[
     Field::required("query", Shape::STRING.rules(&[Rule::MinLength(1)])),
@@ -87,13 +87,13 @@ pub(super) static CLOSE_TICKET_INPUT: Shape = Shape::object(&[
     ])),
 ]);
 
-pub(super) static FOLLOW_TICKET_INPUT: Shape = Shape::object(
-    &[Field::required("id", Shape::U64)],
-);
+pub(super) static FOLLOW_TICKET_INPUT: Shape = Shape::object(&[
+    Field::required("id", Shape::U64),
+]);
 
-pub(super) static TICKET_PARAMS: Shape = Shape::object(
-    &[Field::required("id", Shape::U64)],
-);
+pub(super) static TICKET_PARAMS: Shape = Shape::object(&[
+    Field::required("id", Shape::U64),
+]);
 
 pub(super) static HISTORY_PARAMS: Shape = Shape::object(&[
     Field::defaulted(
@@ -115,13 +115,13 @@ pub(super) static TRIAGE_ARGUMENTS: Shape = Shape::object(&[
     Field::optional("floor", Shape::named(&PRIORITY)),
 ]);
 
-pub(super) static DRAFT_REPLY_ARGUMENTS: Shape = Shape::object(
-    &[Field::required("id", Shape::U64)],
-);
+pub(super) static DRAFT_REPLY_ARGUMENTS: Shape = Shape::object(&[
+    Field::required("id", Shape::U64),
+]);
 
-pub(super) static TICKET_ESCALATED_PAYLOAD: Shape = Shape::object(
-    &[Field::required("id", Shape::U64)],
-);
+pub(super) static TICKET_ESCALATED_PAYLOAD: Shape = Shape::object(&[
+    Field::required("id", Shape::U64),
+]);
 
 pub(super) static AGENT_STATUS_PAYLOAD: Shape = Shape::object(&[
     Field::required("agent", Shape::STRING),

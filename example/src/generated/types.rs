@@ -53,7 +53,7 @@ pub type Ticket = crate::store::Ticket; // design.yaml: types.Ticket.rust
 const _: () = assert_sent::<Ticket>(); // design.yaml: types.Ticket.rust
 
 /// The type `Contact`.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde", tag = "via", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub enum Contact {
@@ -81,7 +81,7 @@ impl fmt::Debug for Contact {
 }
 
 /// The input of the tool `create_ticket`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct CreateTicketInput {
@@ -100,7 +100,7 @@ pub struct CreateTicketInput {
 }
 
 /// The input of the tool `get_ticket`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct GetTicketInput {
@@ -108,7 +108,7 @@ pub struct GetTicketInput {
 }
 
 /// The input of the tool `search_tickets`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 pub struct SearchTicketsInput {
     /// At least 1 character.
@@ -118,7 +118,7 @@ pub struct SearchTicketsInput {
 }
 
 /// The input of the tool `close_ticket`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct CloseTicketInput {
@@ -127,7 +127,7 @@ pub struct CloseTicketInput {
 }
 
 /// The type of `tools.close_ticket.input.body`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 pub struct CloseTicketInputBody {
     /// At most 2000 characters.
@@ -135,7 +135,7 @@ pub struct CloseTicketInputBody {
 }
 
 /// The input of the tool `follow_ticket`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct FollowTicketInput {
@@ -143,7 +143,7 @@ pub struct FollowTicketInput {
 }
 
 /// The URI variables of the resource `ticket`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct TicketParams {
@@ -182,7 +182,7 @@ impl HistoryParams {
 }
 
 /// The arguments of the prompt `draft_reply`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct DraftReplyArguments {
@@ -190,7 +190,7 @@ pub struct DraftReplyArguments {
 }
 
 /// The payload of the notification `ticket_escalated`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct TicketEscalatedPayload {
@@ -198,7 +198,7 @@ pub struct TicketEscalatedPayload {
 }
 
 /// The payload of the notification `agent_status`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 #[allow(missing_docs, reason = "the design does not describe it")]
 pub struct AgentStatusPayload {

@@ -76,7 +76,7 @@ tools:
     description: Notify the caller, and everyone.
     input: {text: string}
     call: |
-      ctx.notify_news(NewsPayload { text }).await?;
+      ctx.notify_news(&NewsPayload { text }).await?;
       ctx.notifier().tick()?;
 
 resources:

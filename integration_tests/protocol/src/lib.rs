@@ -159,7 +159,7 @@ impl Service for Probe {
         for level in [LogLevel::Debug, LogLevel::Info, LogLevel::Error] {
             ctx.log(level, "hello").await;
         }
-        ctx.notify_alarm(AlarmPayload { level: 1 }).await
+        ctx.notify_alarm(&AlarmPayload { level: 1 }).await
     }
 
     async fn book(&self, ctx: &Context, _input: BookInput) -> Result<String, Error> {

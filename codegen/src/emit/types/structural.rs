@@ -25,6 +25,10 @@ pub(super) fn derives(
         (is_ours && !has_secrets(&cases(module.plan, definition))).then(|| quote!(Debug)),
         has_default.then(|| quote!(Default)),
         is_ours.then(|| quote!(PartialEq)),
+        module
+            .plan
+            .is_hashable(definition.ty)
+            .then(|| quote!(Eq, Hash)),
     ];
     let derives = derives.into_iter().flatten();
     quote!(#(#derives),*)
