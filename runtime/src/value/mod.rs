@@ -19,6 +19,7 @@ mod present;
 mod redact;
 mod rule;
 mod scalar;
+mod scan;
 mod shape;
 #[cfg(test)]
 mod tests;

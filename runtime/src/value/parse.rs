@@ -1,12 +1,11 @@
 //! Builds a [`Node`] from JSON text, or from any other self-describing deserializer.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::number::EXACT_FLOATS_END;
+use super::scan::scan;
 use super::{Member, Node, Number};
 
 pub(crate) const DEFAULT_NESTING: usize = 128;
@@ -16,76 +15,40 @@ const PRECISE_NUMBER_KEY: &str = "$serde_json::private::Number";
 
 impl<'a> Node<'a> {
     pub(crate) fn parse(text: &'a str, max_nesting: usize) -> serde_json::Result<Self> {
-        let mut deserializer = serde_json::Deserializer::from_str(text);
-        deserializer.disable_recursion_limit();
-        let saw_huge_float = Cell::new(false);
-        let seed = Seed {
-            depth: 0,
-            max_nesting,
-            saw_huge_float: &saw_huge_float,
-        };
-        let mut node = seed.deserialize(&mut deserializer)?;
-        deserializer.end()?;
-        if saw_huge_float.get() {
-            restore_integers(&mut node, &mut number_texts(text));
-        }
-        Ok(node)
+        scan(text, max_nesting).ok_or_else(|| fault_of(text, max_nesting))
     }
+}
+
+#[cold]
+fn fault_of(text: &str, max_nesting: usize) -> serde_json::Error {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    deserializer.disable_recursion_limit();
+    let read = Seed::new(max_nesting).deserialize(&mut deserializer);
+    let fault = read.and_then(|_| deserializer.end()).err();
+    fault.unwrap_or_else(|| de::Error::custom("not JSON"))
 }
 
 impl<'de> Deserialize<'de> for Node<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         // The source has a nesting limit of its own.
-        Seed {
-            depth: 0,
-            max_nesting: usize::MAX,
-            saw_huge_float: &Cell::new(false),
-        }
-        .deserialize(deserializer)
+        Seed::new(usize::MAX).deserialize(deserializer)
     }
-}
-
-/// `9007199254740993.0` is an integer that a float rounds, so it is read again from its text.
-fn restore_integers<'t>(node: &mut Node<'_>, texts: &mut impl Iterator<Item = &'t str>) {
-    match node {
-        Node::Number(number) => {
-            let text = texts.next();
-            if number.as_integer().is_none() {
-                *number = text.and_then(Number::exact_integer).unwrap_or(*number);
-            }
-        }
-        Node::Array(items) => items
-            .iter_mut()
-            .for_each(|item| restore_integers(item, texts)),
-        Node::Object(members) => {
-            members
-                .iter_mut()
-                .for_each(|member| restore_integers(&mut member.value, texts));
-        }
-        _ => {}
-    }
-}
-
-/// The numbers of a valid JSON text, in order.
-fn number_texts(json: &str) -> impl Iterator<Item = &str> {
-    let (mut in_string, mut escaped) = (false, false);
-    json.split(move |c: char| {
-        let was_in_string = in_string;
-        in_string ^= c == '"' && !escaped;
-        escaped = in_string && c == '\\' && !escaped;
-        was_in_string || !matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
-    })
-    .filter(|token| token.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
 }
 
 #[derive(Clone, Copy)]
-struct Seed<'s> {
+struct Seed {
     depth: usize,
     max_nesting: usize,
-    saw_huge_float: &'s Cell<bool>,
 }
 
-impl Seed<'_> {
+impl Seed {
+    fn new(max_nesting: usize) -> Self {
+        Self {
+            depth: 0,
+            max_nesting,
+        }
+    }
+
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
         if self.depth >= self.max_nesting {
             return Err(E::custom(format_args!(
@@ -100,7 +63,7 @@ impl Seed<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Seed<'_> {
+impl<'de> DeserializeSeed<'de> for Seed {
     type Value = Node<'de>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node<'de>, D::Error> {
@@ -108,7 +71,7 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Seed<'_> {
+impl<'de> Visitor<'de> for Seed {
     type Value = Node<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -135,9 +98,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         if !value.is_finite() {
             return Err(E::custom("number out of range"));
         }
-        if value.abs() >= EXACT_FLOATS_END {
-            self.saw_huge_float.set(true);
-        }
+
         Ok(Node::Number(Number::Float(value)))
     }
 
