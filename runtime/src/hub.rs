@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio_util::sync::CancellationToken;
 
 use self::audience::{Audience, Key};
 use crate::Error;
+use crate::cancellation::Cancellation;
 use crate::outbox::Outbox;
 use crate::server::message::Id;
 use crate::uri::expand;
@@ -36,7 +36,7 @@ pub(crate) struct Filter {
     pub(crate) subscription: Id,
     pub(crate) methods: Vec<String>,
     /// Tripped when the client falls too far behind, so that it learns that it missed something.
-    pub(crate) overflowed: CancellationToken,
+    pub(crate) overflowed: Cancellation,
 }
 
 #[cfg_attr(feature = "redis", derive(Serialize, serde::Deserialize))]
@@ -133,7 +133,7 @@ pub(crate) struct Subscription {
     pub(crate) uri: String,
     pub(crate) topic: String,
     /// Starts the resource's `watch` method, which runs until the token is tripped.
-    pub(crate) watch: Option<Box<dyn FnOnce(CancellationToken) + Send>>,
+    pub(crate) watch: Option<Box<dyn FnOnce(Cancellation) + Send>>,
 }
 
 /// A listener's place in the hub, given up on drop.

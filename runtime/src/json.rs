@@ -4,7 +4,10 @@ use bytes::Bytes;
 use serde::Serialize;
 
 /// Escaped, this many bytes still fit a buffer that a `u8` indexes with no bounds check.
-const ESCAPE_CHUNK: usize = 127;
+const ESCAPE_CHUNK: usize = 120;
+
+/// Most messages fit in this.
+pub(crate) const MESSAGE_CAPACITY: usize = 512;
 
 /// A JSON object being written. Keys are ours, so they need no escaping.
 pub(crate) struct Object(Vec<u8>);
@@ -12,7 +15,7 @@ pub(crate) struct Object(Vec<u8>);
 impl Object {
     /// A JSON-RPC message.
     pub(crate) fn message() -> Self {
-        let mut buffer = Vec::with_capacity(512);
+        let mut buffer = Vec::with_capacity(MESSAGE_CAPACITY);
         buffer.extend_from_slice(br#"{"jsonrpc":"2.0""#);
         Self(buffer)
     }
@@ -41,6 +44,7 @@ impl Object {
     }
 
     /// A member whose value is JSON already.
+    #[inline]
     pub(crate) fn raw(&mut self, key: &str, json: &str) -> &mut Self {
         self.key(key);
         self.0.extend_from_slice(json.as_bytes());
@@ -55,21 +59,16 @@ impl Object {
         }
         self.key(key);
         self.0.push(b'"');
-        // Quotes are too dense in JSON for a branch on each to be predicted.
+        let mut escaped = [0; _];
         for chunk in json.as_bytes().chunks(ESCAPE_CHUNK) {
-            let mut escaped = [b'\\'; 256];
-            let mut length = 0_u8;
-            for &byte in chunk {
-                length += u8::from(byte == b'"' || byte == b'\\');
-                escaped[usize::from(length)] = byte;
-                length += 1;
-            }
+            let length = escape(chunk, &mut escaped);
             self.0.extend_from_slice(&escaped[..usize::from(length)]);
         }
         self.close(b'"')
     }
 
     /// Array items or object members that are JSON already.
+    #[inline]
     pub(crate) fn splice(&mut self, json: &str) -> &mut Self {
         if !json.is_empty() {
             self.separate();
@@ -84,12 +83,14 @@ impl Object {
     }
 
     /// Starts an object or an array; [`close`](Self::close) ends it.
+    #[inline]
     pub(crate) fn open(&mut self, key: &str, bracket: u8) -> &mut Self {
         self.key(key);
         self.0.push(bracket);
         self
     }
 
+    #[inline]
     pub(crate) fn close(&mut self, bracket: u8) -> &mut Self {
         self.0.push(bracket);
         self
@@ -111,7 +112,10 @@ impl Object {
     /// which counts lengths and not capacities.
     pub(crate) fn finish_compact(mut self) -> Bytes {
         self.0.extend_from_slice(b"}}");
-        self.0.into_boxed_slice().into()
+        match self.0.len() {
+            ..MESSAGE_CAPACITY => Bytes::copy_from_slice(&self.0),
+            _ => self.0.into_boxed_slice().into(),
+        }
     }
 
     fn value(&mut self, value: &(impl Serialize + ?Sized)) -> &mut Self {
@@ -128,11 +132,49 @@ impl Object {
         self.0.extend_from_slice(b"\":");
     }
 
+    #[inline]
     fn separate(&mut self) {
         if !matches!(self.0.last(), Some(b'{' | b'[')) {
             self.0.push(b',');
         }
     }
+}
+
+/// Puts a backslash before each quote and backslash of a chunk, and gives the new length.
+///
+/// They are too dense in JSON for `memchr` to pay, so this takes eight bytes at a time.
+fn escape(chunk: &[u8], escaped: &mut [u8; 256 + 8]) -> u8 {
+    const ONES: u64 = u64::MAX / 0xFF;
+    const LOW_BITS: u64 = ONES * 0x7F;
+    // Sets the top bit of each byte that differs.
+    let differs = |word: u64, byte: u8| {
+        let difference = word ^ (ONES * u64::from(byte));
+        ((difference & LOW_BITS) + LOW_BITS) | difference
+    };
+    let mut write =
+        |at: u8, word: u64| escaped[usize::from(at)..][..8].copy_from_slice(&word.to_le_bytes());
+    let (words, tail) = chunk.as_chunks();
+    let last = tail
+        .iter()
+        .rfold(0, |word, byte| word << 8 | u64::from(*byte));
+    let mut length = 0_u8;
+    let mut add = |word: u64, bytes: u8| {
+        write(length, word);
+        let mut marks = !(differs(word, b'"') & differs(word, b'\\') | LOW_BITS);
+        while marks != 0 {
+            let index = (marks.trailing_zeros() / 8) as u8;
+            write(length + index, u64::from(b'\\'));
+            length += 1;
+            write(length + index, word >> (index * 8));
+            marks &= marks - 1;
+        }
+        length += bytes;
+    };
+    words
+        .iter()
+        .for_each(|word| add(u64::from_le_bytes(*word), 8));
+    add(last, tail.len() as u8);
+    length
 }
 
 /// Serializes a user's value onto one line. Only a `RawValue` can hold a line break, and there
@@ -162,7 +204,7 @@ mod tests {
     fn json_as_a_string_is_what_serde_would_write() {
         let quotes = serde_json::json!({"é": "\"\\\n".repeat(200), "b": ["", "", "x".repeat(300)]})
             .to_string();
-        for json in [&quotes, "", "[1,\t2]", &"\"".repeat(500)] {
+        for json in [&quotes, "", "[1,\t2]", &"\"".repeat(500), "\"#\\]¢\u{722}"] {
             let (mut ours, mut expected) = (Object::message(), Object::message());
             ours.json_as_string("text", json);
             expected.member("text", json);

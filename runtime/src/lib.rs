@@ -24,6 +24,7 @@
 
 mod blueprint;
 mod caller;
+mod cancellation;
 #[cfg(feature = "client")]
 pub mod client;
 mod completion;

@@ -165,7 +165,9 @@ impl Outbox {
         state.epoch += 1;
         state.attached = false;
         state.wake();
-        self.drained.notify_waiters();
+        if state.unread_bytes >= self.comfortable {
+            self.drained.notify_waiters();
+        }
     }
 
     fn trim(&self, state: &mut State) {

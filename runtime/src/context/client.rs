@@ -11,10 +11,10 @@ const MAX_NAME_CHARS: usize = 256;
 /// A client's name, version and capabilities. The client reports them itself, so they prove nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClientInfo {
-    name: Option<String>,
-    version: Option<String>,
+    name: Option<Box<str>>,
+    version: Option<Box<str>>,
     /// JSON text, which keeps an idle session small.
-    capabilities: String,
+    capabilities: Box<str>,
 }
 
 impl ClientInfo {
@@ -24,7 +24,8 @@ impl ClientInfo {
         Self {
             name: text("name"),
             version: text("version"),
-            capabilities,
+            // A copy: shrinking in place would leave a gap too small to use.
+            capabilities: capabilities.as_str().into(),
         }
     }
 

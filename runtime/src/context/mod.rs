@@ -15,7 +15,6 @@ use http::{Extensions, HeaderMap};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OwnedSemaphorePermit;
-use tokio_util::sync::CancellationToken;
 
 pub use ask::{Elicited, Form, Root};
 pub use client::ClientInfo;
@@ -25,6 +24,7 @@ pub use sampling::{Sampled, Sampling};
 pub(crate) use stream::Items;
 pub use stream::{Changes, StreamSender};
 
+use crate::cancellation::Cancellation;
 use crate::hub::Hub;
 use crate::server::Origin;
 use crate::value::{Member, Node};
@@ -46,7 +46,7 @@ pub(crate) struct Shared {
     pub(crate) client: OnceLock<ClientInfo>,
     /// The request's `_meta`, without the keys that describe the client.
     pub(crate) meta: Vec<Member<'static>>,
-    pub(crate) cancel: CancellationToken,
+    pub(crate) cancel: Cancellation,
     pub(crate) state: Mutex<CallState>,
 }
 
@@ -151,7 +151,7 @@ impl Context {
         let Some(outlet) = &self.0.origin.outlet else {
             return;
         };
-        self.0.cancel.run_until_cancelled(outlet.room()).await;
+        self.0.cancel.unless_cancelled(outlet.room()).await;
         let mut state = self.0.state.lock();
         if !state.finished && !self.is_cancelled() {
             outlet.push(build(&mut state));

@@ -3,11 +3,10 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
-use tokio_util::sync::{CancellationToken, DropGuard};
-
 use super::backlog::{Backlog, Moment};
 use super::listener::Listener;
 use super::{Event, Filter, Subscription};
+use crate::cancellation::{CancelOnDrop, Cancellation};
 use crate::outbox::Outbox;
 
 /// How many of the listeners that are away keep what their streams last carried, for replay.
@@ -35,7 +34,7 @@ struct Topic {
     present: BTreeSet<Key>,
     updated: Moment,
     /// Stops the `watch` method when the topic goes.
-    _watch: Option<DropGuard>,
+    _watch: CancelOnDrop,
 }
 
 impl Audience {
@@ -108,11 +107,11 @@ impl Audience {
             subscribers: 0,
             present: BTreeSet::new(),
             updated: 0,
-            _watch: watch.map(|start| {
-                let stop = CancellationToken::new();
+            _watch: CancelOnDrop(watch.map(|start| {
+                let stop = Cancellation::default();
                 start(stop.clone());
-                stop.drop_guard()
-            }),
+                stop
+            })),
         });
         topic.subscribers += usize::from(is_new);
         if listener.away_since.is_none() {

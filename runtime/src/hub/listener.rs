@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use tokio_util::sync::CancellationToken;
 
 use super::Filter;
 use super::backlog::Moment;
+use crate::cancellation::Cancellation;
 use crate::json::{self, Object};
 use crate::outbox::Outbox;
 use crate::server::message::SUBSCRIPTION_ID;
@@ -81,7 +81,7 @@ impl Listener {
 
     pub(super) fn deliver(&self, message: Bytes) {
         let overflowed = self.filter.as_ref().map(|filter| &filter.overflowed);
-        if overflowed.is_some_and(CancellationToken::is_cancelled) || self.outbox.offer(message) {
+        if overflowed.is_some_and(Cancellation::is_cancelled) || self.outbox.offer(message) {
             return;
         }
         tracing::debug!("a listener is not reading, and missed a notification");

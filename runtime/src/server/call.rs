@@ -162,29 +162,30 @@ impl Request<'_> {
     /// Drops `work` if the request is cancelled, or the server's grace period runs out.
     async fn unless_ended<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
         let mut work = pin!(work);
-        let mut cancelled = pin!(self.cancel.cancelled());
-        let mut aborted = pin!(self.origin.lifetime.aborted.cancelled());
+        let mut ending = None;
         std::future::poll_fn(|cx| {
-            // Work that is ready at once never registers with the tokens, one of which all calls share.
             let _watched = self.server.0.watchdog.watch();
             if !self.cancel.is_cancelled()
                 && let Poll::Ready(value) = work.as_mut().poll(cx)
             {
                 return Poll::Ready(Ok(value));
             }
-            if cancelled.as_mut().poll(cx).is_ready() {
-                return Poll::Ready(Err(Fault::Cancelled));
-            }
-            if self.origin.streams_early && self.id.is_some() {
-                self.origin.outlet.iter().for_each(|outlet| outlet.open());
-            }
-            aborted.as_mut().poll(cx).map(|()| {
-                Err(Fault::unavailable(
-                    "The server stopped before this call finished",
-                ))
-            })
+            // Work that is ready at once never registers with the flags, one of which all calls share.
+            let ending = ending.get_or_insert_with(|| Box::pin(self.ending()));
+            ending.as_mut().poll(cx).map(Err)
         })
         .await
+    }
+
+    async fn ending(&self) -> Fault {
+        if self.origin.streams_early && self.id.is_some() && !self.cancel.is_cancelled() {
+            self.origin.outlet.iter().for_each(|outlet| outlet.open());
+        }
+        let aborted = self.origin.lifetime.aborted.cancelled();
+        match self.cancel.unless_cancelled(aborted).await {
+            Some(()) => Fault::unavailable("The server stopped before this call finished"),
+            None => Fault::Cancelled,
+        }
     }
 }
 

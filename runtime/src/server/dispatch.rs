@@ -1,13 +1,13 @@
 //! From the bytes of a message to its reply.
 
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::{Either, join_all};
 use http::StatusCode;
-use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::call::yield_once;
@@ -15,9 +15,10 @@ use super::message::{self, Id, Malformed, Message};
 use super::mirrored::version_header;
 use super::observe::{self, Observation};
 use super::reply::{Reply, Verdict};
-use super::request::Request;
+use super::request::{INPUT_REQUIRED, Request};
 use super::unreadable::{self, Unreadable};
 use super::{Fault, Origin, Server, Transport, methods, negotiation};
+use crate::cancellation::Cancellation;
 use crate::revision::Feature;
 use crate::value::Node;
 use crate::{Content, ErrorReply, Revision};
@@ -75,7 +76,7 @@ impl Exchange<'_> {
         let observation = span.in_scope(|| {
             Observation::begin(self.server, self.origin, id.as_ref(), &method, &params)
         });
-        let serving = async {
+        let serving = pin!(async {
             let Some(id) = &id else {
                 let refusal = Box::pin(self.notification(&method, params)).await.err();
                 let outcome = refusal
@@ -92,7 +93,7 @@ impl Exchange<'_> {
                 observation.finish(outcome, reply.as_ref().map(|reply| &*reply.body))
             });
             reply.map_or(Outcome::Cancelled, Outcome::Reply)
-        };
+        });
         serving.instrument(span).await
     }
 
@@ -168,12 +169,13 @@ impl Exchange<'_> {
             }
             reserved => reserved,
         };
-        let (result, outcome) = match caught(methods::serve(&request, params)).await {
+        let serving = pin!(methods::serve(&request, params));
+        let (result, outcome) = match caught(serving).await {
             Ok(result) => (result, observe::Outcome::Success),
             Err(Fault::Cancelled) => return None,
             Err(Fault::InputRequired { requests, state }) => {
                 let mut result =
-                    request.result_of_type("input_required", &self.server.registry().stamp);
+                    request.result_of_type(INPUT_REQUIRED, &self.server.registry().stamp);
                 result
                     .open("inputRequests", b'{')
                     .splice(&requests)
@@ -208,7 +210,7 @@ impl Exchange<'_> {
         };
         let revision =
             revision.ok_or_else(|| self.error(None, method, negotiation::no_handshake()))?;
-        let request = self.begin(None, method, revision, CancellationToken::new());
+        let request = self.begin(None, method, revision, Cancellation::default());
         caught(methods::take_notification(&request, params))
             .await
             .map_err(|fault| {
@@ -240,7 +242,7 @@ impl Exchange<'_> {
         id: Option<&'r Id>,
         method: &'r str,
         revision: Revision,
-        cancel: CancellationToken,
+        cancel: Cancellation,
     ) -> Request<'r> {
         Request {
             server: self.server,

@@ -16,51 +16,72 @@ const NAME_HEADER: &str = "mcp-name";
 
 /// The revision that a request's header names. It is empty if the header is not text.
 pub(crate) fn version_header(headers: &HeaderMap) -> Option<&str> {
-    values(headers, VERSION_HEADER)
-        .next()
-        .map(|value| value.to_str().unwrap_or_default())
-}
-
-/// A request has few headers, so looking at each costs less than hashing a name that is not standard.
-fn values<'h>(headers: &'h HeaderMap, name: &str) -> impl Iterator<Item = &'h HeaderValue> {
-    headers
+    let found = headers
         .iter()
-        .filter(move |(known, _)| known.as_str() == name)
-        .map(|(_, value)| value)
+        .find(|(name, _)| name.as_str() == VERSION_HEADER);
+    found.map(|(_, value)| value.to_str().unwrap_or_default())
 }
 
-pub(super) fn check_envelope(
-    headers: &HeaderMap,
-    version: &str,
-    method: &str,
-    params: &Node<'_>,
-) -> Result<(), Fault> {
-    agree(
-        VERSION_HEADER,
-        plain(headers, VERSION_HEADER)?,
-        Some(version),
-        str::eq,
-    )?;
-    agree(
-        METHOD_HEADER,
-        plain(headers, METHOD_HEADER)?,
-        Some(method),
-        str::eq,
-    )?;
-    let name = match method {
-        "tools/call" | "prompts/get" => params.text("name"),
-        "resources/read" => params.text("uri"),
-        _ => None,
-    };
-    // A body without its name has an error of its own, which says more.
-    match name {
-        Some(name) => agree(
-            NAME_HEADER,
-            decoded(headers, NAME_HEADER)?.as_deref(),
-            Some(name),
-            str::eq,
-        ),
-        None => Ok(()),
+/// The headers that repeat a request's envelope.
+#[derive(Default)]
+pub(super) struct Envelope<'h> {
+    version: Sent<'h>,
+    method: Sent<'h>,
+    name: Sent<'h>,
+}
+
+/// What came under one header name.
+#[derive(Clone, Copy, Default)]
+struct Sent<'h> {
+    first: Option<&'h HeaderValue>,
+    is_repeated: bool,
+}
+
+impl<'h> Envelope<'h> {
+    /// A request has few headers, so looking at each costs less than hashing these names.
+    pub(super) fn of(headers: &'h HeaderMap) -> Self {
+        let mut envelope = Self::default();
+        for (name, value) in headers {
+            match name.as_str() {
+                VERSION_HEADER => envelope.version.add(value),
+                METHOD_HEADER => envelope.method.add(value),
+                NAME_HEADER => envelope.name.add(value),
+                _ => {}
+            }
+        }
+        envelope
+    }
+
+    /// As [`version_header`].
+    pub(super) fn version(&self) -> Option<&'h str> {
+        self.version
+            .first
+            .map(|value| value.to_str().unwrap_or_default())
+    }
+
+    pub(super) fn check(
+        &self,
+        version: &str,
+        method: &str,
+        params: &Node<'_>,
+    ) -> Result<(), Fault> {
+        self.version.repeats(VERSION_HEADER, version)?;
+        self.method.repeats(METHOD_HEADER, method)?;
+        let name = match method {
+            "tools/call" | "prompts/get" => params.text("name"),
+            "resources/read" => params.text("uri"),
+            _ => None,
+        };
+        // A body without its name has an error of its own, which says more.
+        match name {
+            Some(name) => agree(
+                NAME_HEADER,
+                self.name.decoded(NAME_HEADER)?.as_deref(),
+                Some(name),
+                str::eq,
+            ),
+            None => Ok(()),
+        }
     }
 }
 
@@ -106,9 +127,14 @@ impl MirroredArgument {
             _ => header == body,
         };
         let body = value.map(Node::to_text);
+        let mut sent = Sent::default();
+        headers
+            .get_all(&self.header)
+            .iter()
+            .for_each(|value| sent.add(value));
         agree(
             &self.header,
-            decoded(headers, &self.header)?.as_deref(),
+            sent.decoded(&self.header)?.as_deref(),
             body.as_deref(),
             is_same,
         )
@@ -129,32 +155,42 @@ fn agree(
     }
 }
 
-fn plain<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Fault> {
-    let mut values = values(headers, name);
-    match (values.next(), values.next()) {
-        (None, _) => Ok(None),
-        (Some(value), None) => value
-            .to_str()
-            .map(|text| Some(text.trim_ascii()))
-            .map_err(|_| mismatch(name, "is not plain ASCII")),
-        (Some(_), Some(_)) => Err(mismatch(name, "is given more than once")),
+impl<'h> Sent<'h> {
+    fn add(&mut self, value: &'h HeaderValue) {
+        self.is_repeated = self.first.is_some();
+        self.first.get_or_insert(value);
+    }
+
+    fn repeats(self, name: &str, body: &str) -> Result<(), Fault> {
+        agree(name, self.plain(name)?, Some(body), str::eq)
+    }
+
+    fn plain(self, name: &str) -> Result<Option<&'h str>, Fault> {
+        if self.is_repeated {
+            return Err(mismatch(name, "is given more than once"));
+        }
+        let text = self.first.map(|value| value.to_str().map(str::trim_ascii));
+        text.transpose()
+            .map_err(|_| mismatch(name, "is not plain ASCII"))
+    }
+
+    fn decoded(self, name: &str) -> Result<Option<Cow<'h, str>>, Fault> {
+        let text = self.plain(name)?;
+        let Some(encoded) =
+            text.and_then(|text| text.strip_prefix("=?base64?")?.strip_suffix("?="))
+        else {
+            return Ok(text.map(Cow::Borrowed));
+        };
+        let text = BASE64_STANDARD
+            .decode(encoded)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
+        text.map(|text| Some(Cow::Owned(text)))
+            .ok_or_else(|| mismatch(name, "is not base64 of UTF-8 text"))
     }
 }
 
-fn decoded<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<Cow<'h, str>>, Fault> {
-    let text = plain(headers, name)?;
-    let Some(encoded) = text.and_then(|text| text.strip_prefix("=?base64?")?.strip_suffix("?="))
-    else {
-        return Ok(text.map(Cow::Borrowed));
-    };
-    let text = BASE64_STANDARD
-        .decode(encoded)
-        .ok()
-        .and_then(|bytes| String::from_utf8(bytes).ok());
-    text.map(|text| Some(Cow::Owned(text)))
-        .ok_or_else(|| mismatch(name, "is not base64 of UTF-8 text"))
-}
-
+#[cold]
 fn mismatch(name: &str, fault: &str) -> Fault {
     Fault::bad_request(RpcError::new(
         RpcError::HEADER_MISMATCH,

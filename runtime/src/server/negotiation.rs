@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::message::{CLIENT_CAPABILITIES, LOG_LEVEL, PROTOCOL_VERSION, quoted};
-use super::mirrored;
+use super::mirrored::Envelope;
 use super::{Fault, Origin, Server};
 use crate::value::Node;
 use crate::{LogLevel, Revision, RpcError};
@@ -15,26 +15,24 @@ pub(super) fn revision_of(
     method: &str,
     params: &Node<'_>,
 ) -> Result<Revision, Fault> {
-    let header = origin.mirrored_headers().and_then(mirrored::version_header);
-    let meta = |key| params.get("_meta")?.get(key);
+    let envelope = origin.mirrored_headers().map(Envelope::of);
+    let meta = params.get("_meta").unwrap_or(&Node::Null);
+    let version = meta.get(PROTOCOL_VERSION);
     let has_handshake = |name: &str| name.parse().is_ok_and(Revision::has_handshake);
 
     // Some clients repeat the revision of their handshake in `_meta`.
     let shaken = origin.handshake().map(|handshake| handshake.revision);
-    let repeats_handshake = shaken.is_some()
-        && meta(PROTOCOL_VERSION)
-            .and_then(Node::as_str)
-            .is_some_and(has_handshake);
-    let has_meta = meta(PROTOCOL_VERSION)
-        .or(meta(CLIENT_CAPABILITIES))
-        .is_some()
-        && !repeats_handshake;
-    match header {
-        Some(name) if !has_meta && name.parse::<Revision>().is_err() => {
-            Err(unsupported(server, name))
-        }
-        Some(name) if !has_handshake(name) => stateless(server, origin, method, params),
-        _ if has_meta => stateless(server, origin, method, params),
+    let repeats_handshake =
+        shaken.is_some() && version.and_then(Node::as_str).is_some_and(has_handshake);
+    let has_meta =
+        (version.is_some() || meta.get(CLIENT_CAPABILITIES).is_some()) && !repeats_handshake;
+    let stateless = || stateless(server, envelope.as_ref(), method, params, meta);
+    if has_meta {
+        return stateless();
+    }
+    match envelope.as_ref().and_then(Envelope::version) {
+        Some(name) if name.parse::<Revision>().is_err() => Err(unsupported(server, name)),
+        Some(name) if !has_handshake(name) => stateless(),
         _ => shaken.map_or_else(|| before_handshake(server, method, params), Ok),
     }
 }
@@ -42,11 +40,12 @@ pub(super) fn revision_of(
 /// Checks in the order that the specification gives: `_meta`, headers, version.
 fn stateless(
     server: &Server,
-    origin: &Origin,
+    envelope: Option<&Envelope<'_>>,
     method: &str,
     params: &Node<'_>,
+    meta: &Node<'_>,
 ) -> Result<Revision, Fault> {
-    let meta = |key| params.get("_meta")?.given(key);
+    let meta = |key| meta.given(key);
     let bad_meta = |key: &str, expected: &str| {
         let message = format!("params._meta must have {key:?}, {expected}");
         Fault::bad_request(RpcError::new(RpcError::INVALID_PARAMS, message))
@@ -63,8 +62,8 @@ fn stateless(
             &format!("if at all, as {}", LogLevel::NAMES),
         ));
     }
-    if let Some(headers) = origin.mirrored_headers() {
-        mirrored::check_envelope(headers, version, method, params)?;
+    if let Some(envelope) = envelope {
+        envelope.check(version, method, params)?;
     }
     let spoken = server
         .settings()

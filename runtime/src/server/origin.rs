@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Extensions, HeaderMap};
-use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::Session;
 use super::session::Handshake;
 use crate::Caller;
+use crate::cancellation::Cancellation;
 use crate::outbox::Outbox;
 
 pub(crate) struct Origin {
@@ -23,7 +23,7 @@ pub(crate) struct Origin {
     /// Whether the outlet opens as soon as a method waits, with nothing to send yet.
     pub(crate) streams_early: bool,
     /// For a stateless POST: tripped when the client hangs up.
-    pub(crate) disconnect: Option<CancellationToken>,
+    pub(crate) disconnect: Option<Cancellation>,
     pub(crate) lifetime: Arc<Lifetime>,
 }
 
@@ -39,6 +39,16 @@ pub(crate) enum Transport {
 pub(crate) struct HttpParts {
     pub(crate) headers: HeaderMap,
     pub(crate) extensions: Extensions,
+}
+
+#[cfg(feature = "http")]
+impl HttpParts {
+    pub(crate) fn take(request: &mut http::request::Parts) -> Self {
+        Self {
+            headers: std::mem::take(&mut request.headers),
+            extensions: std::mem::take(&mut request.extensions),
+        }
+    }
 }
 
 impl Origin {
@@ -60,9 +70,9 @@ impl Origin {
 pub(crate) struct Lifetime {
     pub(crate) requests: TaskTracker,
     /// Listeners end, and calls get their grace period.
-    pub(crate) stopping: CancellationToken,
+    pub(crate) stopping: Cancellation,
     /// The calls that are left fail.
-    pub(crate) aborted: CancellationToken,
+    pub(crate) aborted: Cancellation,
 }
 
 impl Lifetime {

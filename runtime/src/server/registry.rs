@@ -31,7 +31,7 @@ pub(crate) struct Registry {
     /// The `_meta` member that names this server in a result.
     pub(crate) stamp: String,
     pub(crate) instructions: Option<String>,
-    pub(crate) tools: RwLock<IndexMap<String, Arc<Tool>>>,
+    pub(crate) tools: RwLock<IndexMap<String, Arc<Tool>, foldhash::fast::RandomState>>,
     pub(crate) resources: IndexMap<String, Resource>,
     pub(crate) prompts: IndexMap<String, Prompt>,
     pub(crate) incoming: HashMap<std::borrow::Cow<'static, str>, (Operation, Handler)>,

@@ -4,15 +4,19 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
 use super::message::{CLIENT_CAPABILITIES, CLIENT_INFO, Id, PROTOCOL_VERSION};
 use super::{Fault, Origin, Server};
+use crate::cancellation::Cancellation;
 use crate::context;
 use crate::json::Object;
 use crate::revision::Feature;
 use crate::value::{Member, Node};
 use crate::{CacheHint, Context, Revision};
+
+/// The result types, as JSON.
+pub(super) const COMPLETE: &str = r#""complete""#;
+pub(super) const INPUT_REQUIRED: &str = r#""input_required""#;
 
 pub(super) struct Request<'a> {
     pub(super) server: &'a Server,
@@ -22,7 +26,7 @@ pub(super) struct Request<'a> {
     pub(super) id: Option<&'a Id>,
     pub(super) method: &'a str,
     pub(super) revision: Revision,
-    pub(super) cancel: CancellationToken,
+    pub(super) cancel: Cancellation,
 }
 
 impl Request<'_> {
@@ -57,7 +61,7 @@ impl Request<'_> {
 
     /// The reply, with its `result` open.
     pub(super) fn result(&self) -> Object {
-        self.result_of_type("complete", &self.server.registry().stamp)
+        self.result_of_type(COMPLETE, &self.server.registry().stamp)
     }
 
     /// `meta` holds the members of the result's `_meta`.
@@ -66,7 +70,7 @@ impl Request<'_> {
         reply.optional("id", self.id).open("result", b'{');
         if self.revision.has(Feature::ResultType) {
             reply
-                .member("resultType", result_type)
+                .raw("resultType", result_type)
                 .open("_meta", b'{')
                 .splice(meta)
                 .close(b'}');

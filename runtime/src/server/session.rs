@@ -9,12 +9,12 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
-use tokio_util::sync::CancellationToken;
 
 #[cfg(feature = "redis")]
 pub(crate) use replicated::Stray;
 
 use super::message::{Id, quoted};
+use crate::cancellation::Cancellation;
 use crate::hub::{Hub, Listening};
 use crate::json::Object;
 use crate::outbox::Outbox;
@@ -37,7 +37,7 @@ pub(crate) struct Handshake {
 struct State {
     closed: bool,
     log_level: Option<LogLevel>,
-    in_flight: HashMap<Id, CancellationToken>,
+    in_flight: HashMap<Id, Cancellation, foldhash::fast::RandomState>,
     last_question: i128,
     questions: HashMap<Id, oneshot::Sender<Node<'static>>>,
     listening: Option<Listening>,
@@ -63,7 +63,7 @@ impl Session {
                 ..State::default()
             },
         );
-        state.in_flight.values().for_each(CancellationToken::cancel);
+        state.in_flight.values().for_each(Cancellation::cancel);
         self.outbox.close();
     }
 
@@ -99,7 +99,7 @@ impl Session {
     pub(super) fn begin<'s>(
         &'s self,
         id: &'s Id,
-        cancel: &'s CancellationToken,
+        cancel: &'s Cancellation,
     ) -> Option<InFlight<'s>> {
         let mut state = self.state.lock();
         if state.closed {
@@ -168,14 +168,14 @@ impl Session {
 pub(super) struct InFlight<'s> {
     session: &'s Session,
     id: &'s Id,
-    cancel: &'s CancellationToken,
+    cancel: &'s Cancellation,
 }
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
         let mut state = self.session.state.lock();
         if let Entry::Occupied(place) = state.in_flight.entry(self.id.clone())
-            && place.get() == self.cancel
+            && place.get().is_clone_of(self.cancel)
         {
             place.remove();
         }

@@ -3,7 +3,7 @@
 use std::io;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use tokio::io::{
@@ -14,13 +14,16 @@ use tokio::io::{
 use super::connection::{Connection, deliver};
 use crate::outbox::Reader;
 use crate::server::message::without_bom;
-use crate::server::{Origin, Unreadable, dispatch, yield_once};
+use crate::server::{Lifetime, Origin, Unreadable, dispatch, yield_once};
 use crate::{Caller, Server, ServerError};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
-/// Fewer than tokio's budget for a task, whose end would park the reader where it cannot be stolen.
-const LINES_IN_A_TURN: usize = 96;
+/// So few that the calls of one turn find their memory in the allocator's and the core's caches.
+const LINES_IN_A_TURN: usize = 4;
+
+/// For this long after a write, replies wait for those of the calls that are ready to run.
+const BURST: Duration = Duration::from_micros(100);
 
 impl Server {
     /// Serves one client that writes to `input` and reads from `output`, a JSON message on each
@@ -40,7 +43,7 @@ impl Server {
         let connection = Connection::new(self, Default::default());
         let (messages, mut output) = (connection.session.outbox.reader(None), pin!(output));
         let writing = async {
-            write_lines(messages, &mut output).await?;
+            write_lines(messages, Arc::clone(&connection.lifetime), &mut output).await?;
             output.shutdown().await
         };
         supervise(&connection, read_lines(connection.clone(), input), writing).await
@@ -170,13 +173,31 @@ async fn refuse_oversized(
 }
 
 /// Flushes only when nothing more is waiting, so that a burst of replies is a few writes.
-pub(super) async fn write_lines(mut messages: Reader, output: impl AsyncWrite) -> io::Result<()> {
+pub(super) async fn write_lines(
+    mut messages: Reader,
+    lifetime: Arc<Lifetime>,
+    output: impl AsyncWrite,
+) -> io::Result<()> {
     let mut output = pin!(BufWriter::with_capacity(BUFFER_BYTES, output));
+    let (mut flushed_at, mut has_yielded) = (Instant::now(), false);
     loop {
         let next = match messages.next().now_or_never() {
-            Some(next) => next,
+            Some(next) => {
+                has_yielded = false;
+                next
+            }
+            // tokio runs a woken task next, which would make a write of every reply.
+            None if !has_yielded
+                && !lifetime.requests.is_empty()
+                && flushed_at.elapsed() < BURST =>
+            {
+                has_yielded = true;
+                yield_once().await;
+                continue;
+            }
             None => {
                 output.flush().await?;
+                (flushed_at, has_yielded) = (Instant::now(), false);
                 messages.next().await
             }
         };

@@ -40,16 +40,19 @@ impl<'a> Member<'a> {
 impl<'a> Node<'a> {
     pub(crate) const EMPTY_OBJECT: Self = Self::Object(Vec::new());
 
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
         let member = self.members().iter().rfind(|member| member.key == key)?;
         Some(&member.value)
     }
 
     /// Like [`get`](Self::get), with `null` counted as absent.
+    #[inline]
     pub(crate) fn given(&self, key: &str) -> Option<&Self> {
         self.get(key).filter(|value| !value.is_null())
     }
 
+    #[inline]
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         let Self::Object(members) = self else {
             return None;
@@ -59,10 +62,12 @@ impl<'a> Node<'a> {
     }
 
     /// Moves a member's value out, leaving `null`.
+    #[inline]
     pub(crate) fn take(&mut self, key: &str) -> Option<Self> {
         self.get_mut(key).map(std::mem::take)
     }
 
+    #[inline]
     pub(crate) fn text(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }

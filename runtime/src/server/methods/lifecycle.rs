@@ -4,7 +4,7 @@ use crate::json::Object;
 use crate::revision::Feature;
 use crate::server::listing::keep_defined_keys;
 use crate::server::message::SERVER_INFO;
-use crate::server::request::Request;
+use crate::server::request::{COMPLETE, Request};
 use crate::server::session::Handshake;
 use crate::server::{Fault, Transport};
 use crate::value::Node;
@@ -67,7 +67,7 @@ pub(super) fn discover(request: &Request<'_>) -> Object {
         .map(|revision| revision.as_str())
         .collect();
     let meta = format!(r#""{SERVER_INFO}":{}"#, server_info(request).to_json());
-    let mut result = request.result_of_type("complete", &meta);
+    let mut result = request.result_of_type(COMPLETE, &meta);
     settings.cache.write(&mut result, false);
     result.member("supportedVersions", &supported);
     describe(request, &mut result);

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use serde_json::json;
-use tokio_util::sync::CancellationToken;
 
 use super::resources;
+use crate::cancellation::Cancellation;
 use crate::hub::{Filter, Subscription};
 use crate::json::Object;
 use crate::server::call::Invocation;
 use crate::server::dispatch::caught;
 use crate::server::fault::Subject;
 use crate::server::message::{SUBSCRIPTION_ID, quoted};
-use crate::server::request::Request;
+use crate::server::request::{COMPLETE, Request};
 use crate::server::{Fault, Origin, Server, Transport};
 use crate::value::Node;
 use crate::{Caller, Revision, RpcError};
@@ -79,7 +79,7 @@ pub(super) async fn listen(request: &Request<'_>, params: Node<'_>) -> Result<Ob
     let subscriptions = agree_on_resources(request, wanted, &mut acknowledgment).await?;
     acknowledgment.close(b'}');
 
-    let overflowed = CancellationToken::new();
+    let overflowed = Cancellation::default();
     let filter = Filter {
         subscription: id.clone(),
         methods,
@@ -102,7 +102,7 @@ pub(super) async fn listen(request: &Request<'_>, params: Node<'_>) -> Result<Ob
         request.server.registry().stamp,
         json!(id)
     );
-    Ok(request.result_of_type("complete", &meta))
+    Ok(request.result_of_type(COMPLETE, &meta))
 }
 
 fn agree_on_methods(
@@ -239,7 +239,7 @@ pub(super) async fn watch(
     name: String,
     topic: String,
     variables: Node<'static>,
-    stop: CancellationToken,
+    stop: Cancellation,
 ) {
     let Some(resource) = server.registry().resources.get(&name) else {
         return;
@@ -275,7 +275,7 @@ pub(super) async fn watch(
             .map_err(Fault::internal)?;
         running.await.map_err(Fault::Internal)
     });
-    if let Some(Err(fault)) = stop.run_until_cancelled(watching).await {
+    if let Some(Err(fault)) = stop.unless_cancelled(watching).await {
         tracing::error!(
             resource = name,
             cause = fault.to_string(),

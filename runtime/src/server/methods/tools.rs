@@ -33,6 +33,7 @@ pub(super) async fn call(request: &Request<'_>, mut params: Node<'_>) -> Result<
     }
     let subject = Subject::Tool(&name);
     let context = request.asking_context(&mut params)?;
+    drop(params);
     let mut invocation = Invocation::admit(request, subject, operation, context).await?;
     check(&tool, &mut arguments, request.server.settings().arguments)
         .map_err(|violations| request.violated(subject, &violations))?;
@@ -129,8 +130,7 @@ fn streamed_items(operation: &Operation, context: &Context) -> Result<Option<Str
 fn write_json(request: &Request<'_>, result: &mut Object, json: &str) {
     result.reserve(json.len() * 5 / 2);
     result
-        .open("content", b'[')
-        .splice(r#"{"type":"text""#)
+        .raw("content", r#"[{"type":"text""#)
         .json_as_string("text", json)
         .close(b'}')
         .close(b']');

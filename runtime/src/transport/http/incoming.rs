@@ -23,13 +23,32 @@ pub(super) fn text<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Option<&'h 
         .map(|value| value.to_str().unwrap_or_default())
 }
 
-pub(super) fn revision(headers: &HeaderMap) -> Option<Revision> {
-    version_header(headers)?.parse().ok()
+/// What the version header says.
+#[derive(Clone, Copy)]
+pub(super) enum Version {
+    Absent,
+    Known(Revision),
+    Unknown,
 }
 
-/// Whether the version header, if any, allows a session. Another value is the dispatcher's to judge.
-pub(super) fn may_have_session(headers: &HeaderMap) -> bool {
-    version_header(headers).is_none_or(|name| name.parse().is_ok_and(Revision::has_handshake))
+impl Version {
+    pub(super) fn of(headers: &HeaderMap) -> Self {
+        version_header(headers).map_or(Self::Absent, |name| {
+            name.parse().map_or(Self::Unknown, Self::Known)
+        })
+    }
+
+    pub(super) fn revision(self) -> Option<Revision> {
+        match self {
+            Self::Known(revision) => Some(revision),
+            Self::Absent | Self::Unknown => None,
+        }
+    }
+
+    /// An unknown version is the dispatcher's to judge.
+    pub(super) fn allows_session(self) -> bool {
+        matches!(self, Self::Absent) || self.revision().is_some_and(Revision::has_handshake)
+    }
 }
 
 /// The forms of reply that a client takes.

@@ -68,7 +68,7 @@ impl Endpoint {
 
     pub(super) async fn post_legacy(
         &self,
-        request: Parts,
+        request: &mut Parts,
         caller: Caller,
         message: Bytes,
     ) -> Result<Response, Refusal> {
@@ -85,10 +85,7 @@ impl Endpoint {
             session,
             lifetime: Arc::clone(&self.lifetime),
         };
-        let http = HttpParts {
-            headers: request.headers,
-            extensions: request.extensions,
-        };
+        let http = HttpParts::take(request);
         connection.accept(connection.origin(caller, Some(http)), message);
         Ok(respond::empty(StatusCode::ACCEPTED))
     }

@@ -13,9 +13,9 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
 use tokio::task::JoinSet;
-use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::HttpService;
+use crate::cancellation::{CancelOnDrop, Cancellation};
 use crate::{Server, ServerError};
 
 /// How long a closing connection gets to deliver its last bytes.
@@ -29,8 +29,14 @@ pub struct HttpServer(Arc<Running>);
 struct Running {
     address: SocketAddr,
     url: String,
-    stop: DropGuard,
-    stopped: CancellationToken,
+    stop: Cancellation,
+    stopped: Cancellation,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.stop.cancel();
+    }
 }
 
 impl Server {
@@ -67,17 +73,17 @@ impl Server {
             _ => address,
         };
         let url = format!("http://{reachable}{path}");
-        let (stop, stopped) = (CancellationToken::new(), CancellationToken::new());
+        let (stop, stopped) = (Cancellation::default(), Cancellation::default());
         tokio::spawn(accept(
             listener,
             HttpService::new(self, Some(path)),
             stop.clone(),
-            stopped.clone().drop_guard(),
+            CancelOnDrop(Some(stopped.clone())),
         ));
         Ok(HttpServer(Arc::new(Running {
             address,
             url,
-            stop: stop.drop_guard(),
+            stop,
             stopped,
         })))
     }
@@ -131,7 +137,7 @@ impl HttpServer {
     /// Stops the server for all clones, and waits until it has: the port is free, calls in flight
     /// have had their [grace period](crate::Limits::shutdown_grace), and streams are closed.
     pub async fn shutdown(&self) {
-        self.0.stop.token().cancel();
+        self.0.stop.cancel();
         self.stopped().await;
     }
 
@@ -152,8 +158,8 @@ impl fmt::Debug for HttpServer {
 async fn accept(
     listener: TcpListener,
     service: HttpService,
-    stop: CancellationToken,
-    _stopped: DropGuard,
+    stop: Cancellation,
+    _stopped: CancelOnDrop,
 ) {
     let mut connections = JoinSet::new();
     loop {
@@ -162,7 +168,7 @@ async fn accept(
             () = stop.cancelled() => break,
             Some(_) = connections.join_next() => {}
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(converse(stream, service.clone(), stop.child_token()))),
+                Ok((stream, _)) => drop(connections.spawn(converse(stream, service.clone(), stop.clone()))),
                 Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
                 Err(error) => {
                     // Most likely out of file descriptors, which spinning would not cure.
@@ -177,7 +183,7 @@ async fn accept(
     let _ = tokio::time::timeout(LINGER, connections.join_all()).await;
 }
 
-async fn converse(mut stream: TcpStream, service: HttpService, stop: CancellationToken) {
+async fn converse(mut stream: TcpStream, service: HttpService, stop: Cancellation) {
     let _ = stream.set_nodelay(true);
     {
         let mut builder = http1::Builder::new();
@@ -186,11 +192,7 @@ async fn converse(mut stream: TcpStream, service: HttpService, stop: Cancellatio
             .header_read_timeout(service.0.server.settings().limits.header_timeout);
         let respond = service_fn(|request| service.clone().respond(request));
         let mut connection = pin!(builder.serve_connection(TokioIo::new(&mut stream), respond));
-        if stop
-            .run_until_cancelled(connection.as_mut())
-            .await
-            .is_none()
-        {
+        if stop.unless_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;
             return;
@@ -207,5 +209,5 @@ async fn converse(mut stream: TcpStream, service: HttpService, stop: Cancellatio
             .is_ok_and(|length| length > 0)
         {}
     };
-    let _ = tokio::time::timeout(LINGER, stop.run_until_cancelled(drain)).await;
+    let _ = tokio::time::timeout(LINGER, stop.unless_cancelled(drain)).await;
 }

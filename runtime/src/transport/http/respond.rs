@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
-use http::{HeaderName, HeaderValue, StatusCode};
+use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 
 use super::ResponseBody;
 use crate::server::error_body;
@@ -62,11 +62,17 @@ pub(super) fn empty(status: StatusCode) -> Response {
 }
 
 pub(super) fn json(status: StatusCode, body: Bytes) -> Response {
+    json_with(HeaderMap::new(), status, body)
+}
+
+pub(super) fn json_with(mut headers: HeaderMap, status: StatusCode, body: Bytes) -> Response {
+    headers.insert(
+        CONTENT_TYPE,
+        const { HeaderValue::from_static("application/json") },
+    );
     let mut response = Response::new(ResponseBody::whole(body));
     *response.status_mut() = status;
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    *response.headers_mut() = headers;
     response
 }
 

@@ -11,9 +11,10 @@ use http::request::Parts;
 use http::{Method, Request, StatusCode};
 use http_body::Body;
 
+use super::guard;
+use super::incoming::{self, Version};
 use super::respond::{self, Refusal, Response};
 use super::sessions::Sessions;
-use super::{guard, incoming};
 use crate::Server;
 use crate::server::message::quoted;
 use crate::server::{Lifetime, Serving};
@@ -82,29 +83,30 @@ impl HttpService {
         }
     }
 
-    pub(super) async fn respond<B: Body>(
+    pub(super) fn respond<B: Body>(
         self,
         request: Request<B>,
-    ) -> Result<Response, Infallible> {
-        let (request, body) = request.into_parts();
-        let cors_origin = self.0.server.settings().http.cors_origin(&request.headers);
-        let revision = incoming::revision(&request.headers);
-        let mut response = self
-            .0
-            .serve(request, body)
-            .await
-            .unwrap_or_else(|refusal| refusal.into_response(revision));
-        if let Some(origin) = cors_origin {
-            guard::allow_cors(&mut response, origin);
+    ) -> impl Future<Output = Result<Response, Infallible>> {
+        let (mut request, body) = request.into_parts();
+        async move {
+            let cors_origin = self.0.server.settings().http.cors_origin(&request.headers);
+            let version = Version::of(&request.headers);
+            let served = self.0.serve(&mut request, version, body).await;
+            let mut response =
+                served.unwrap_or_else(|refusal| refusal.into_response(version.revision()));
+            if let Some(origin) = cors_origin {
+                guard::allow_cors(&mut response, origin);
+            }
+            Ok(response)
         }
-        Ok(response)
     }
 }
 
 impl Endpoint {
     async fn serve<B: Body>(
         self: &Arc<Self>,
-        request: Parts,
+        request: &mut Parts,
+        version: Version,
         body: B,
     ) -> Result<Response, Refusal> {
         let settings = self.server.settings();
@@ -112,10 +114,10 @@ impl Endpoint {
             return Err(Refusal::for_now("The server is stopping"));
         }
         // Before the `Host` check: a balancer's probe names the server by its address.
-        if self.is_health_check(&request) {
+        if self.is_health_check(request) {
             return Ok(respond::json(StatusCode::OK, r#"{"status":"ok"}"#.into()));
         }
-        settings.http.check_source(&request)?;
+        settings.http.check_source(request)?;
         #[cfg(feature = "oauth")]
         if let Some(oauth) = &settings.http.authentication.oauth
             && let Some(metadata) = oauth.metadata(request.uri.path(), &self.server)
@@ -136,19 +138,21 @@ impl Endpoint {
         let caller = settings
             .http
             .authentication
-            .caller(&request, settings.limits.body_timeout)
+            .caller(request, settings.limits.body_timeout)
             .await?;
         match (&request.method, route) {
             (&Method::POST, route) => {
                 let message =
                     incoming::read_message(&request.headers, body, &settings.limits).await?;
                 match route {
-                    Route::Streamable => self.post(request, caller, message).await,
-                    Route::Legacy => self.post_legacy(request, caller, message).await,
+                    Route::Streamable => self.post(request, version, caller, message).await,
+                    Route::Legacy => Box::pin(self.post_legacy(request, caller, message)).await,
                 }
             }
-            (&Method::GET, Route::Streamable) => self.get(&request.headers, &caller).await,
-            (&Method::GET, Route::Legacy) => self.open_legacy(&request, &caller),
+            (&Method::GET, Route::Streamable) => {
+                Box::pin(self.get(&request.headers, &caller)).await
+            }
+            (&Method::GET, Route::Legacy) => self.open_legacy(request, &caller),
             (&Method::DELETE, Route::Streamable) => self.delete(&request.headers, &caller).await,
             _ => Err(Refusal::new(
                 StatusCode::METHOD_NOT_ALLOWED,

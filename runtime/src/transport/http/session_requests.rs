@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderName, StatusCode};
 
 use super::ResponseBody;
 use super::body::{COMMENT, Events};
-use super::incoming::{self, Accept, SESSION_HEADER};
+use super::incoming::{self, Accept, SESSION_HEADER, Version};
 use super::respond::{self, Refusal, Response};
 use super::service::Endpoint;
 use super::sessions::{HttpSession, Lease, is_own_stream};
@@ -106,16 +106,14 @@ impl Endpoint {
             .revisions
             .iter()
             .any(|revision| revision.has_handshake());
-        match incoming::revision(headers) {
-            None if !incoming::may_have_session(headers) => {
+        match Version::of(headers) {
+            Version::Unknown => {
                 return Err(Refusal::new(
                     StatusCode::BAD_REQUEST,
                     "MCP-Protocol-Version names no revision that this server speaks",
                 ));
             }
-            revision
-                if !has_sessions || revision.is_some_and(|revision| !revision.has_handshake()) =>
-            {
+            version if !has_sessions || !version.allows_session() => {
                 let refusal = Refusal::new(
                     StatusCode::METHOD_NOT_ALLOWED,
                     "Protocol revision 2026-07-28 has only POST",

@@ -1,6 +1,6 @@
 //! The sessions behind `Mcp-Session-Id`, their resumable streams, and their expiry.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -36,7 +36,7 @@ struct Table {
 
 pub(super) struct HttpSession {
     pub(super) session: Arc<Session>,
-    owner: String,
+    owner: Box<str>,
     pub(super) own_stream: u64,
     #[cfg(feature = "redis")]
     pub(super) mirror: Option<Arc<crate::replicas::Mirror>>,
@@ -47,7 +47,7 @@ struct State {
     leases: usize,
     last_used: Instant,
     last_stream: u64,
-    streams: VecDeque<(u64, Arc<Outbox>)>,
+    streams: Vec<(u64, Arc<Outbox>)>,
 }
 
 /// Keeps a session from expiring while a call or a stream uses it.
@@ -96,7 +96,7 @@ impl Sessions {
     pub(super) fn find(&self, id: &str, caller: &Caller) -> Result<Lease, Refusal> {
         let table = self.table.lock();
         let is_usable = |session: &&Arc<HttpSession>| {
-            session.owner == caller.binding() && !session.has_expired(self.max_idle)
+            *session.owner == caller.binding() && !session.has_expired(self.max_idle)
         };
         let session = table.by_id.get(id).filter(is_usable);
         session.map(Lease::new).ok_or_else(unknown_session)
@@ -164,7 +164,7 @@ impl HttpSession {
     pub(super) fn new(session: Arc<Session>, owner: &Caller) -> Self {
         Self {
             session,
-            owner: owner.binding(),
+            owner: owner.binding().into(),
             own_stream: 0,
             #[cfg(feature = "redis")]
             mirror: None,
@@ -172,7 +172,7 @@ impl HttpSession {
                 leases: 0,
                 last_used: Instant::now(),
                 last_stream: 0,
-                streams: VecDeque::new(),
+                streams: Vec::new(),
             }),
         }
     }
@@ -202,7 +202,8 @@ impl HttpSession {
         });
         state.last_stream += 1;
         let number = self.own_stream + state.last_stream;
-        state.streams.push_back((number, outbox));
+        state.streams.reserve_exact(1);
+        state.streams.push((number, outbox));
         number
     }
 

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
-use http::StatusCode;
 use http::header::WWW_AUTHENTICATE;
 use http::request::Parts;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use http::{HeaderMap, StatusCode};
 
 use super::ResponseBody;
 use super::authentication::Authentication;
 use super::body::{COMMENT, Events, write_event};
-use super::incoming::{self, Accept, SESSION_HEADER};
+use super::incoming::{self, Accept, SESSION_HEADER, Version};
 use super::respond::{self, Refusal, Response};
 use super::service::Endpoint;
 use super::sessions::{Lease, new_session_id};
 use crate::Caller;
+use crate::cancellation::{CancelOnDrop, Cancellation};
 use crate::outbox::{Outbox, Reader};
 use crate::revision::Feature;
 use crate::server::dispatch::{Outcome, dispatch};
@@ -29,7 +29,8 @@ const STREAM_QUEUE_FACTOR: usize = 4;
 impl Endpoint {
     pub(super) async fn post(
         &self,
-        request: Parts,
+        request: &mut Parts,
+        version: Version,
         caller: Caller,
         message: Bytes,
     ) -> Result<Response, Refusal> {
@@ -41,9 +42,9 @@ impl Endpoint {
                 "Accept must allow application/json or text/event-stream",
             ));
         }
-        let is_stateless = !incoming::may_have_session(&request.headers);
-        let id = incoming::text(&request.headers, &SESSION_HEADER).filter(|_| !is_stateless);
-        let lease = match id {
+        let is_stateless = !version.allows_session();
+        let id = (!is_stateless).then(|| incoming::text(&request.headers, &SESSION_HEADER));
+        let lease = match id.flatten() {
             Some(id) => Some(self.session(id, &caller).await?),
             None => None,
         };
@@ -56,20 +57,17 @@ impl Endpoint {
                 .as_ref()
                 .map(|lease| Arc::clone(&lease.session))
                 .or(candidate.clone()),
-            http: Some(HttpParts {
-                headers: request.headers,
-                extensions: request.extensions,
-            }),
+            http: Some(HttpParts::take(request)),
             outlet: accept.events.then(|| self.outbox(lease.is_some())),
             streams_early: !accept.json,
-            disconnect: is_stateless.then(CancellationToken::new),
+            disconnect: is_stateless.then(Cancellation::default),
             lifetime: Arc::clone(&self.lifetime),
-            caller,
+            caller: caller.clone(),
         });
-        let mut response = self.exchange(&origin, lease, accept, message).await;
+        let mut response = self.exchange(origin, lease, accept, message).await;
         if let Some(session) = candidate.filter(|session| session.handshake.get().is_some()) {
             let id = new_session_id()?;
-            self.keep_session(&id, session, &origin.caller).await?;
+            Box::pin(self.keep_session(&id, session, &caller)).await?;
             respond::set(&mut response, SESSION_HEADER, &id);
         }
         Ok(response)
@@ -78,13 +76,13 @@ impl Endpoint {
     /// Answers with JSON, unless the method sends something ahead of its result.
     async fn exchange(
         &self,
-        origin: &Arc<Origin>,
+        origin: Arc<Origin>,
         lease: Option<Lease>,
         accept: Accept,
         message: Bytes,
     ) -> Response {
         let reader = origin.outlet.as_ref().map(|outlet| outlet.reader(None));
-        let mut serving = dispatch(self.server.clone(), Arc::clone(origin), message).boxed();
+        let mut serving = dispatch(self.server.clone(), Arc::clone(&origin), message).boxed();
         // Ahead of the reply, so that the client's next request finds the change on any replica.
         #[cfg(feature = "redis")]
         if let Some(mirror) = lease.as_ref().and_then(|lease| lease.mirror.clone()) {
@@ -94,13 +92,14 @@ impl Endpoint {
             };
             serving = serving.then(save).boxed();
         }
-        let hang_up = origin.disconnect.clone().map(CancellationToken::drop_guard);
+        let mut hang_up = CancelOnDrop(None);
         let unstreamed = match serving.as_mut().now_or_never() {
-            Some(outcome) => conclude(origin, outcome),
+            Some(outcome) => conclude(&origin, outcome),
             None => {
+                hang_up.0 = origin.disconnect.clone();
                 // A task of its own: in a session a call outlives its connection, and a client
                 // that stops reading must not stop the call's timeout.
-                let (origin, lease) = (Arc::clone(origin), lease.clone());
+                let (origin, lease) = (Arc::clone(&origin), lease.clone());
                 let task = self.lifetime.requests.spawn(async move {
                     let _lease = lease;
                     conclude(&origin, serving.await)
@@ -113,8 +112,9 @@ impl Endpoint {
             }
         };
         if let Some(outcome) = unstreamed {
-            hang_up.map(DropGuard::disarm);
-            return whole(outcome, accept, &self.server.settings().http.authentication);
+            hang_up.0 = None;
+            let authentication = &self.server.settings().http.authentication;
+            return whole(outcome, accept, authentication, spare_headers(origin));
         }
         let (Some(reader), Some(outlet)) = (reader, &origin.outlet) else {
             return respond::empty(StatusCode::INTERNAL_SERVER_ERROR);
@@ -166,13 +166,33 @@ fn conclude(origin: &Origin, outcome: Outcome) -> Option<Outcome> {
         return Some(outcome);
     };
     if let Outcome::Reply(reply) = outcome {
-        outlet.push(reply.body);
+        // A session keeps it for replay, and should not keep the room to spare behind it.
+        let is_small = reply.body.len() < crate::json::MESSAGE_CAPACITY;
+        outlet.push(if is_small {
+            Bytes::copy_from_slice(&reply.body)
+        } else {
+            reply.body
+        });
     }
     outlet.close();
     None
 }
 
-fn whole(outcome: Outcome, accept: Accept, authentication: &Authentication) -> Response {
+/// The request's header map, emptied. hyper reads the next request into the response's map, so
+/// a connection that is given this one back never allocates another.
+fn spare_headers(origin: Arc<Origin>) -> HeaderMap {
+    let http = Arc::into_inner(origin).and_then(|origin| origin.http);
+    let mut headers = http.map(|http| http.headers).unwrap_or_default();
+    headers.clear();
+    headers
+}
+
+fn whole(
+    outcome: Outcome,
+    accept: Accept,
+    authentication: &Authentication,
+    headers: HeaderMap,
+) -> Response {
     match outcome {
         Outcome::Cancelled if accept.events => respond::event_stream(ResponseBody::default()),
         Outcome::Accepted | Outcome::Cancelled => respond::empty(StatusCode::ACCEPTED),
@@ -182,7 +202,7 @@ fn whole(outcome: Outcome, accept: Accept, authentication: &Authentication) -> R
             respond::event_stream(ResponseBody::whole(event))
         }
         Outcome::Reply(reply) => {
-            let mut response = respond::json(reply.status, reply.body);
+            let mut response = respond::json_with(headers, reply.status, reply.body);
             if let Some(wait) = reply.retry_after {
                 respond::set(
                     &mut response,

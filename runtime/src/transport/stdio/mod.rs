@@ -5,6 +5,7 @@ mod polled;
 mod threads;
 
 use std::io;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -12,7 +13,6 @@ use futures_util::future::BoxFuture;
 use self::threads::{Blocking, on_thread};
 use super::connection::Connection;
 use super::pipe::{read_lines, supervise, write_lines};
-use crate::outbox::Reader;
 use crate::server::Serving;
 use crate::{Server, ServerError};
 
@@ -43,7 +43,7 @@ impl Server {
         let connection = Connection::new(self, Default::default());
         #[cfg(unix)]
         let _restore = polled::BlockingAgain;
-        let writing = write_output(connection.session.outbox.reader(None));
+        let writing = write_output(&connection);
         let reading = read_input(connection.clone());
         let reading = async {
             tokio::select! {
@@ -67,10 +67,16 @@ fn read_input(connection: Connection) -> Direction {
     on_thread("mcp-stdin", read_lines(connection, Blocking(io::stdin()))).boxed()
 }
 
-fn write_output(messages: Reader) -> Direction {
+fn write_output(connection: &Connection) -> Direction {
+    let messages = connection.session.outbox.reader(None);
+    let lifetime = Arc::clone(&connection.lifetime);
     #[cfg(unix)]
     if let Some(output) = polled::output() {
-        return polled::on_task(write_lines(messages, output)).boxed();
+        return polled::on_task(write_lines(messages, lifetime, output)).boxed();
     }
-    on_thread("mcp-stdout", write_lines(messages, Blocking(io::stdout()))).boxed()
+    on_thread(
+        "mcp-stdout",
+        write_lines(messages, lifetime, Blocking(io::stdout())),
+    )
+    .boxed()
 }
