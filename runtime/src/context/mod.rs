@@ -34,6 +34,26 @@ use crate::{Caller, Revision, Server};
 ///
 /// Clones are cheap, and can move to other tasks. Once the request is answered or cancelled,
 /// nothing more is sent through any of them.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::{GreetInput, Service};
+/// use mcp_gen_runtime::{Context, Error, LogLevel, Progress};
+///
+/// struct Greeter;
+///
+/// impl Service for Greeter {
+///     async fn greet(&self, ctx: &Context, input: GreetInput) -> Result<String, Error> {
+///         ctx.log(LogLevel::Debug, "choosing words").await;
+///         ctx.progress(Progress::new(1.0).with_total(2.0)).await;
+///         let sender = ctx.caller().subject().unwrap_or("the owner");
+///         Ok(format!("Hello, {}, from {sender}!", input.name))
+///     }
+/// }
+/// # let server = generated::server(Greeter).build()?;
+/// # assert_eq!(generated::call(&server, "greet", "Ada"), "Hello, Ada, from the owner!");
+/// # Ok::<(), mcp_gen_runtime::ServerError>(())
+/// ```
 #[derive(Clone)]
 pub struct Context(pub(crate) Arc<Shared>);
 
@@ -62,6 +82,7 @@ pub(crate) struct CallState {
     pub(crate) topic: Option<String>,
 }
 
+// No method may be named `notifier` or `notify_…`: it would hide one of the generated `Notify`.
 impl Context {
     /// The caller's identity and scopes.
     pub fn caller(&self) -> &Caller {

@@ -9,7 +9,7 @@ use super::request::Request;
 use super::{Fault, Transport};
 use crate::blueprint::{Handler, Operation, Output, Running};
 use crate::value::{Node, Shape, without_markers};
-use crate::{Call, Context};
+use crate::{CallInfo, Context};
 
 /// One run of a method. Dropping it, however that comes about, ends the context's sending.
 pub(super) struct Invocation<'r> {
@@ -107,7 +107,7 @@ impl<'r> Invocation<'r> {
                 self.request.method.to_owned(),
                 self.operation.name.to_string(),
             );
-            let call = Call {
+            let call = CallInfo {
                 method,
                 name,
                 arguments: without_markers(input.clone()).to_value(),

@@ -12,8 +12,8 @@ use super::{Builder, Server};
 use crate::blueprint::{Handler, Operation};
 use crate::{Caller, Context, Error, ServerError};
 
-type Visibility = dyn Fn(&Caller, &Target<'_>) -> bool + Send + Sync;
-type BeforeCall = dyn Fn(Context, Call) -> BoxFuture<'static, Result<(), Error>> + Send + Sync;
+type Visibility = dyn Fn(&Caller, &OperationInfo<'_>) -> bool + Send + Sync;
+type BeforeCall = dyn Fn(Context, CallInfo) -> BoxFuture<'static, Result<(), Error>> + Send + Sync;
 type Cleanup = dyn FnOnce() -> BoxFuture<'static, ()> + Send;
 
 #[derive(Default)]
@@ -68,7 +68,7 @@ pub enum OperationKind {
 /// An operation whose visibility is in question: see [`Builder::visible_if`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Target<'a> {
+pub struct OperationInfo<'a> {
     /// What it is.
     pub kind: OperationKind,
     /// Its name in the design; for a notification, its method.
@@ -79,7 +79,7 @@ pub struct Target<'a> {
     pub scopes: &'a [String],
 }
 
-impl<'a> Target<'a> {
+impl<'a> OperationInfo<'a> {
     pub(super) fn new(kind: OperationKind, operation: &'a Operation) -> Self {
         Self {
             kind,
@@ -93,7 +93,7 @@ impl<'a> Target<'a> {
 /// A call that passed every check, and is about to run: see [`Builder::before_call`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Call {
+pub struct CallInfo {
     /// The JSON-RPC method, such as `tools/call`.
     pub method: String,
     /// The operation's name in the design.
@@ -107,13 +107,18 @@ impl Builder {
     /// subscribed to, completed or suggested. With several hooks, all must agree.
     ///
     /// ```
-    /// # fn options(builder: mcp_gen_runtime::Builder) -> mcp_gen_runtime::Builder {
-    /// builder.visible_if(|caller, target| target.scopes.iter().all(|scope| caller.has_scope(scope)))
-    /// # }
+    /// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+    /// # use generated::Greeter;
+    /// // Hides what the caller could not use anyway.
+    /// let server = generated::server(Greeter)
+    ///     .visible_if(|caller, operation| operation.scopes.iter().all(|scope| caller.has_scope(scope)))
+    ///     .build()?;
+    /// # assert_eq!(generated::call(&server, "greet", "Ada"), "Hello, Ada!");
+    /// # Ok::<(), mcp_gen_runtime::ServerError>(())
     /// ```
     pub fn visible_if(
         mut self,
-        hook: impl Fn(&Caller, &Target<'_>) -> bool + Send + Sync + 'static,
+        hook: impl Fn(&Caller, &OperationInfo<'_>) -> bool + Send + Sync + 'static,
     ) -> Self {
         self.settings.hooks.visibility.push(Box::new(hook));
         self
@@ -141,9 +146,25 @@ impl Builder {
 
     /// Runs before every method, once its input is valid. An error refuses the call, as one from
     /// the method would. Hooks run in the order that they were added.
+    ///
+    /// ```
+    /// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+    /// # use generated::Greeter;
+    /// use mcp_gen_runtime::Error;
+    ///
+    /// let server = generated::server(Greeter)
+    ///     .before_call(async |_ctx, call| match call.arguments["name"].as_str() {
+    ///         Some("root") => Err(Error::failed("That name is reserved.")),
+    ///         _ => Ok(()),
+    ///     })
+    ///     .build()?;
+    /// # assert_eq!(generated::call(&server, "greet", "root"), "That name is reserved.");
+    /// # assert_eq!(generated::call(&server, "greet", "Ada"), "Hello, Ada!");
+    /// # Ok::<(), mcp_gen_runtime::ServerError>(())
+    /// ```
     pub fn before_call<F>(
         mut self,
-        hook: impl Fn(Context, Call) -> F + Send + Sync + 'static,
+        hook: impl Fn(Context, CallInfo) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output = Result<(), Error>> + Send + 'static,

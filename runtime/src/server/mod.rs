@@ -38,7 +38,7 @@ pub(crate) use call::yield_once;
 pub use dynamic_tool::DynamicTool;
 pub(crate) use fault::Fault;
 pub(crate) use hooks::Serving;
-pub use hooks::{Call, OperationKind, Target};
+pub use hooks::{CallInfo, OperationInfo, OperationKind};
 #[cfg(feature = "http")]
 pub(crate) use mirrored::version_header;
 #[cfg(feature = "run")]
@@ -63,6 +63,30 @@ use crate::hub::Hub;
 use crate::signing::Signer;
 
 /// A built server, ready to serve any number of transports at once. Clones share it.
+///
+/// | Method | Serves |
+/// |---|---|
+/// | [`serve_stdio`](Self::serve_stdio) | The host that started this process |
+/// | [`serve_pipe`](Self::serve_pipe) | One client, over any pair of streams |
+/// | `serve_http` | HTTP, on a port of its own |
+/// | `http_service` | HTTP, in your router |
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let server = generated::server(Greeter).build()?;
+///
+/// let input = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+/// let mut output = Vec::new();
+/// server.serve_pipe(input.as_bytes(), &mut output).await?;
+///
+/// let reply: serde_json::Value = serde_json::from_slice(&output)?;
+/// assert_eq!(reply["result"], serde_json::json!({}));
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Server(Arc<Shared>);
 

@@ -5,7 +5,7 @@ use super::{Fault, Server};
 use crate::blueprint::Operation;
 use crate::uri::UriFilter;
 use crate::value::{Node, without_markers};
-use crate::{Caller, OperationKind, ServerError, Target};
+use crate::{Caller, OperationInfo, OperationKind, ServerError};
 
 /// What the operator exposes, to anyone.
 #[derive(Default)]
@@ -142,7 +142,7 @@ impl View<'_> {
             .hooks
             .visibility
             .iter()
-            .all(|hook| hook(self.caller, &Target::new(kind, operation)))
+            .all(|hook| hook(self.caller, &OperationInfo::new(kind, operation)))
     }
 
     /// An operation stays listed for a caller that lacks its scopes, so that it can ask for them.

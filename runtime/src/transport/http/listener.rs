@@ -22,6 +22,19 @@ use crate::{Server, ServerError};
 const LINGER: Duration = Duration::from_secs(2);
 
 /// A server that is listening. When the last clone is dropped, it frees its port and stops.
+///
+/// ```
+/// # mod generated { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/greeter.rs")); }
+/// # use generated::Greeter;
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let server = generated::server(Greeter).build()?;
+/// let http = server.serve_http("127.0.0.1:0").await?;
+/// assert_eq!(http.url(), format!("http://{}/mcp", http.local_addr()));
+/// http.shutdown().await;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 #[must_use = "the server stops when this is dropped"]
 pub struct HttpServer(Arc<Running>);
