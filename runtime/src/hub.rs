@@ -16,6 +16,7 @@ use self::audience::{Audience, Key};
 use crate::Error;
 use crate::cancellation::Cancellation;
 use crate::outbox::Outbox;
+use crate::server::Switch;
 use crate::server::message::Id;
 use crate::uri::expand;
 use crate::value::{Shape, to_json};
@@ -87,6 +88,11 @@ impl Hub {
         self.publish(&Event::list_changed(list));
     }
 
+    /// Reports the changes that resources had while they were switched off, if they are on again.
+    pub(crate) fn release_withheld(&self) {
+        self.0.lock().audience.release_withheld();
+    }
+
     /// Delivers an event on every replica.
     fn share(&self, event: Event) {
         #[cfg(feature = "redis")]
@@ -132,6 +138,8 @@ impl fmt::Debug for Hub {
 pub(crate) struct Subscription {
     pub(crate) uri: String,
     pub(crate) topic: String,
+    /// The resource's.
+    pub(crate) enabled: Switch,
     /// Starts the resource's `watch` method, which runs until the token is tripped.
     pub(crate) watch: Option<Box<dyn FnOnce(Cancellation) + Send>>,
 }

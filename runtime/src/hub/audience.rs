@@ -8,6 +8,7 @@ use super::listener::Listener;
 use super::{Event, Filter, Subscription};
 use crate::cancellation::{CancelOnDrop, Cancellation};
 use crate::outbox::Outbox;
+use crate::server::Switch;
 
 /// How many of the listeners that are away keep what their streams last carried, for replay.
 const REPLAYS: usize = 256;
@@ -33,6 +34,9 @@ struct Topic {
     /// The subscribers that are not away.
     present: BTreeSet<Key>,
     updated: Moment,
+    enabled: Switch,
+    /// Whether it changed while it was switched off.
+    is_withheld: bool,
     /// Stops the `watch` method when the topic goes.
     _watch: CancelOnDrop,
 }
@@ -46,6 +50,10 @@ impl Audience {
                 let Some(topic) = self.topics.get_mut(topic) else {
                     return;
                 };
+                topic.is_withheld = !topic.enabled.is_on();
+                if topic.is_withheld {
+                    return;
+                }
                 topic.updated = self.now;
                 &topic.present
             }
@@ -81,6 +89,13 @@ impl Audience {
         }
     }
 
+    pub(super) fn release_withheld(&mut self) {
+        let withheld = self.topics.iter().filter(|(_, topic)| topic.is_withheld);
+        for topic in withheld.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+            self.publish(&Event::Updated { topic });
+        }
+    }
+
     pub(super) fn add(&mut self, outbox: Arc<Outbox>, filter: Option<Filter>) -> Key {
         self.last_key += 1;
         self.listeners
@@ -98,7 +113,13 @@ impl Audience {
         shrink(&mut self.listeners);
     }
 
-    pub(super) fn subscribe(&mut self, key: Key, Subscription { uri, topic, watch }: Subscription) {
+    pub(super) fn subscribe(&mut self, key: Key, subscription: Subscription) {
+        let Subscription {
+            uri,
+            topic,
+            enabled,
+            watch,
+        } = subscription;
         let Some(listener) = self.listeners.get_mut(&key) else {
             return;
         };
@@ -107,6 +128,8 @@ impl Audience {
             subscribers: 0,
             present: BTreeSet::new(),
             updated: 0,
+            enabled,
+            is_withheld: false,
             _watch: CancelOnDrop(watch.map(|start| {
                 let stop = Cancellation::default();
                 start(stop.clone());

@@ -1,7 +1,7 @@
 //! One entry of a list, as each revision sees it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crate::Revision;
 use crate::value::Node;
@@ -39,10 +39,10 @@ pub(crate) fn keep_defined_keys(entry: &mut Node<'_>, revision: Revision) {
     }
 }
 
-/// Whether an operation is on. It starts so.
-#[derive(Default)]
+/// Whether an operation is on. It starts so, and clones share it.
+#[derive(Clone, Default)]
 pub(crate) struct Switch {
-    off: AtomicBool,
+    off: Arc<AtomicBool>,
 }
 
 impl Switch {

@@ -39,6 +39,7 @@ pub use dynamic_tool::DynamicTool;
 pub(crate) use fault::Fault;
 pub(crate) use hooks::Serving;
 pub use hooks::{CallInfo, OperationInfo, OperationKind};
+pub(crate) use listing::Switch;
 #[cfg(feature = "http")]
 pub(crate) use mirrored::version_header;
 #[cfg(feature = "run")]
@@ -56,7 +57,6 @@ pub use throttle::Rate;
 pub(crate) use unreadable::Unreadable;
 
 use self::gate::Gate;
-use self::listing::Switch;
 use self::registry::Registry;
 use crate::ServerError;
 use crate::hub::Hub;
@@ -145,7 +145,9 @@ impl Server {
             name,
             resource.map(|resource| &resource.enabled),
             enabled,
-        )
+        )?;
+        self.0.hub.release_withheld();
+        Ok(())
     }
 
     /// The JSON text of `{tools, resources, resourceTemplates, prompts}`, as the newest revision

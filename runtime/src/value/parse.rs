@@ -1,4 +1,4 @@
-//! Builds a [`Node`] from JSON text, or from any other self-describing deserializer.
+//! Builds a [`Node`] from any self-describing deserializer, and so finds what is wrong with JSON text.
 
 use std::borrow::Cow;
 use std::fmt;

@@ -1,4 +1,4 @@
-//! Builds a [`Node`] from JSON text, in a third of the time that a serde visitor takes.
+//! Builds a [`Node`] from JSON text, in about half the instructions that a serde visitor takes.
 //!
 //! It only tells good text from bad. serde_json reads the escapes, and says what is wrong.
 
@@ -181,7 +181,7 @@ impl<'a> Scanner<'a> {
 
 /// How many bytes come before the first quote, backslash or control character.
 #[inline(always)]
-pub(crate) fn plain_length(bytes: &[u8]) -> usize {
+fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     // Sets the top bit of the first byte below `limit`, and perhaps of later ones.
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;

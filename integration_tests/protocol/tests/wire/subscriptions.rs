@@ -54,6 +54,29 @@ async fn a_session_hears_of_its_own_uris_as_it_spelled_them() {
 }
 
 #[tokio::test]
+async fn changes_to_a_resource_that_is_off_are_told_once_it_is_on() {
+    let (server, control) = server();
+    let mut client = Pipe::open(&server, OLD).await;
+    let uri = json!({"uri": "note://readme"});
+    client.request("resources/subscribe", uri.clone()).await;
+    let list_changed = "notifications/resources/list_changed";
+
+    server.set_resource_enabled("note", false).unwrap();
+    control.notifier.note_updated();
+    control.notifier.note_updated();
+    assert_eq!(client.next().await["method"], list_changed);
+    client.assert_quiet().await;
+
+    server.set_resource_enabled("note", true).unwrap();
+    assert_eq!(client.next().await["method"], list_changed);
+    assert_eq!(
+        client.next().await,
+        notification("notifications/resources/updated", uri)
+    );
+    client.assert_quiet().await;
+}
+
+#[tokio::test]
 async fn a_listener_is_acknowledged_and_hears_only_what_it_named() {
     let (server, control) = server();
     let mut client = Pipe::open(&server, NEW).await;

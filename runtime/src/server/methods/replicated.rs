@@ -23,7 +23,11 @@ impl Server {
             let start = move |stop| drop(tokio::spawn(watch(server, name, topic, variables, stop)));
             Some(Box::new(start) as _)
         };
+        let enabled = self
+            .registry()
+            .resource_at(uri, |resource, _| resource.enabled.clone());
         Subscription {
+            enabled: enabled.unwrap_or_default(),
             uri: uri.to_owned(),
             topic: topic.to_owned(),
             watch: self.registry().resources.values().find_map(watcher),

@@ -229,6 +229,7 @@ async fn subscription(request: &Request<'_>, uri: &str) -> Result<Subscription, 
     Ok(Subscription {
         uri: uri.to_owned(),
         topic,
+        enabled: resource.enabled.clone(),
         watch,
     })
 }
