@@ -121,7 +121,9 @@ fn broadcast(module: &Module<'_, '_>, ident: &Ident, notification: &Notification
     let (parameter, arguments) = payload(module, notification);
     let (result, allowances) = (
         module.result(&quote!(())),
-        Allowances::default().method_name(ident),
+        Allowances::default()
+            .method_name(ident)
+            .nested_types(&quote!(#parameter), 3),
     );
     quote! {
         #blank #doc #allowances
@@ -152,7 +154,8 @@ fn extension(module: &Module<'_, '_>) -> [TokenStream; 2] {
         let doc = description(notification, "this request's client");
         let (parameter, arguments) = payload(module, notification);
         let (future, result) = (module.future(&unit), module.result(&unit));
-        let declaration = quote!(#blank #doc fn #ident(&self, #parameter) -> #future;);
+        let allowances = Allowances::default().nested_types(&quote!(#parameter), 3);
+        let declaration = quote!(#blank #doc #allowances fn #ident(&self, #parameter) -> #future;);
         let definition = quote! {
             #blank
             async fn #ident(&self, #parameter) -> #result { self.notify(#arguments).await }

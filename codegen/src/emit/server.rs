@@ -52,9 +52,14 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         print::blank(),
     );
     let (steps, defaults) = (steps(&module), defaults(&module));
+    // A closure spells such an input and its adapter side by side.
+    let inputs = plan.methods.iter().filter_map(|method| method.role.input());
+    let adapters = inputs.filter_map(|ty| module.base64_adapter(ty)).collect();
+    let allowances = Allowances::default().nested_types(&adapters, 1);
     module.push(quote! {
         /// The design's server. Call `run` on it for a program with the standard flags, or `build`
         /// to embed it in your own.
+        #allowances
         pub fn server(#(#parameters),*) -> #builder {
             let mut mcp = #blueprint::new(include_str!("catalog.json"), #state);
             #(#blank #steps)*

@@ -1,6 +1,6 @@
 //! `service.rs`: what the user supplies. Also the stubs that implement it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use mcp_gen_dsl::model::Spanned;
 use proc_macro2::TokenStream;
@@ -56,15 +56,16 @@ fn import_mentioned_types(module: &mut Module<'_, '_>) {
 
 fn services(module: &Module<'_, '_>) -> TokenStream {
     let plan = module.plan;
+    let mentions: HashSet<_> = plan
+        .methods
+        .iter()
+        .flat_map(|method| &method.mentions)
+        .collect();
     let fields = plan.design.services.iter().map(|service| {
         let (ident, ty) = (&service.ident, plan.imports.expand(&service.ty.syntax));
         let doc = doc(&format!("The service `{}`.", service.name));
         let ty = module.generic("std::sync::Arc", &quote!(#ty));
-        let name = bare(ident);
-        let is_used = plan
-            .methods
-            .iter()
-            .any(|method| method.mentions.contains(&name));
+        let is_used = mentions.contains(&bare(ident));
         let allowances = Allowances::default().unused(!is_used).nested_types(&ty, 3);
         let origin = print::origin(
             plan.design,
@@ -126,7 +127,8 @@ fn declaration(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
     );
     let allowances = Allowances::default()
         .method_name(ident)
-        .nested_types(&quote!(#parameters #future), 4);
+        .nested_types(&parameters, 3)
+        .nested_types(&future, 4);
     quote!(#blank #doc #allowances fn #ident(#parameters) -> #future;)
 }
 

@@ -54,6 +54,11 @@ tools:
     call: 'Err(Failure::Gone { f: 1 })?'
   later: {description: Never returns., input: {}, output: u8, call: 'panic!("later")'}
   stop: {description: Never returns., call: 'if ctx.is_cancelled() { panic!("a") } else { panic!("b") }'}
+  deep: {description: Clippy finds these types complex., stream: 'map<map<map<Key>>>'}
+  deep_bytes: {description: Its adapter doubles its type., input: 'map<map<bytes>>'}
+
+notifications:
+  deep: {payload: 'map<map<map<map<Key>>>>'}
 
 resources:
   fixed: {uri: 'x://fixed', text: Fixed.}
