@@ -1,6 +1,7 @@
 //! Compares generated files with a folder, and brings it up to date.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
@@ -22,7 +23,7 @@ pub struct Changes(Vec<Change>);
 struct Change {
     path: PathBuf,
     old: Option<String>,
-    new: Option<String>,
+    new: Option<Arc<String>>,
 }
 
 impl Changes {
@@ -57,7 +58,7 @@ impl Changes {
                 return Err(Error::Occupied { path });
             }
             if old.as_deref() != Some(file.contents()) {
-                let new = Some(file.contents().to_owned());
+                let new = Some(Arc::clone(&file.contents));
                 changes.push(Change { path, old, new });
             }
         }
@@ -91,20 +92,22 @@ impl Changes {
 impl Change {
     fn diff(&self) -> String {
         let path = self.path.display().to_string();
-        let name = |side: &Option<String>| {
+        let name = |side: Option<&String>| {
             if side.is_some() {
                 path.as_str()
             } else {
                 "/dev/null"
             }
         };
-        let [old, new] = [&self.old, &self.new].map(|side| side.as_deref().unwrap_or_default());
+        let sides = [self.old.as_ref(), self.new.as_deref()];
+        let ([old_name, new_name], [old, new]) = (
+            sides.map(name),
+            sides.map(|side| side.map_or("", String::as_str)),
+        );
         let diff = TextDiff::configure()
             .timeout(DIFF_TIMEOUT)
             .diff_lines(old, new);
-        diff.unified_diff()
-            .header(name(&self.old), name(&self.new))
-            .to_string()
+        diff.unified_diff().header(old_name, new_name).to_string()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The files that a design generates, in memory.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::plan::Plan;
 use crate::{Changes, Design, Diagnostics, Error, emit};
@@ -68,7 +69,7 @@ impl Generated {
 
     pub(crate) fn into_includable(mut self) -> Self {
         if let Some(entry) = self.files.first_mut() {
-            entry.contents.clone_from(&self.includable_entry);
+            entry.contents = self.includable_entry.clone().into();
         }
         self
     }
@@ -78,7 +79,8 @@ impl Generated {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     pub(crate) name: &'static str,
-    pub(crate) contents: String,
+    /// Shared with the [`Changes`] that name it; a catalog can be large.
+    pub(crate) contents: Arc<String>,
 }
 
 impl File {

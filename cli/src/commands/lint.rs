@@ -1,5 +1,6 @@
 //! `mcp-gen lint`.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -60,8 +61,11 @@ fn lint(path: &Path) -> Result<(Diagnostics, Catalog), Diagnostics> {
     let design = Design::load(path)?;
     let generated = generate(&design)?;
     let catalog = Catalog::new(&design);
-    let size_of = |name: &str| catalog.tool_sizes().iter().find(|size| size.name == name);
-    let lints = design.lint(|name| size_of(name).map(|size| size.input_schema));
+    let sizes = catalog.tool_sizes().iter();
+    let sizes: HashMap<_, _> = sizes
+        .map(|size| (size.name.as_str(), size.input_schema))
+        .collect();
+    let lints = design.lint(|name| sizes.get(name).copied());
     let found = lints
         .iter()
         .chain(generated.warnings().iter())

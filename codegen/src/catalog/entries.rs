@@ -9,33 +9,27 @@ use crate::json::Object;
 use crate::plan::{Plan, params_of};
 use crate::schema::{Schemas, argument_description};
 
+/// Makes each entry when it is asked for.
+type Entries<'a> = Box<dyn Iterator<Item = Json> + 'a>;
+
 /// `tools`, `resources`, `resourceTemplates` and `prompts`.
-pub(super) fn lists<'d>(
+pub(super) fn lists<'a, 'd>(
     plan: &Plan<'d>,
-    schemas: &Schemas<'_, 'd>,
-) -> [(&'static str, Vec<Json>); 4] {
-    let model = plan.design;
-    let listed = model
-        .resources
-        .iter()
-        .filter_map(|one| Some(resource(one, "uri", &listed_uri(model, one)?)));
-    let templates = model.resources.iter().filter(|one| one.uri.is_template());
+    schemas: &'a Schemas<'_, 'd>,
+) -> [(&'static str, Entries<'a>); 4] {
+    let model: &'d Model = plan.design;
+    let tools = model.tools.iter().map(|one| tool(schemas, one));
+    let listed = (model.resources.iter())
+        .filter_map(move |one| Some(resource(one, "uri", &listed_uri(model, one)?)));
+    let templates = (model.resources.iter())
+        .filter(|one| one.uri.is_template())
+        .map(|one| resource(one, "uriTemplate", &one.uri.source));
+    let prompts = model.prompts.iter().map(move |one| prompt(model, one));
     [
-        (
-            "tools",
-            model.tools.iter().map(|one| tool(schemas, one)).collect(),
-        ),
-        ("resources", listed.collect()),
-        (
-            "resourceTemplates",
-            templates
-                .map(|one| resource(one, "uriTemplate", &one.uri.source))
-                .collect(),
-        ),
-        (
-            "prompts",
-            model.prompts.iter().map(|one| prompt(model, one)).collect(),
-        ),
+        ("tools", Box::new(tools)),
+        ("resources", Box::new(listed)),
+        ("resourceTemplates", Box::new(templates)),
+        ("prompts", Box::new(prompts)),
     ]
 }
 
@@ -141,6 +135,6 @@ pub(super) fn text(text: &Option<Spanned<String>>) -> Option<&str> {
     text.as_ref().map(|text| text.as_str())
 }
 
-pub(super) fn array(items: Vec<Json>) -> Option<Json> {
+fn array(items: Vec<Json>) -> Option<Json> {
     (!items.is_empty()).then_some(Json::Array(items))
 }

@@ -7,7 +7,7 @@ use mcp_gen_dsl::model::{Json, Kind, Type};
 
 pub(crate) use entries::mime_type;
 
-use crate::json::{Object, pretty};
+use crate::json::Printer;
 use crate::plan::Plan;
 use crate::schema::Schemas;
 use crate::{Design, Diagnostics};
@@ -33,7 +33,8 @@ impl Catalog {
     /// Works out the catalog of a design.
     pub fn new(design: &Design) -> Self {
         let plan = Plan::new(design);
-        let lists = entries::lists(&plan, &Schemas::new(&plan));
+        let schemas = Schemas::new(&plan);
+        let lists = entries::lists(&plan, &schemas).map(|(key, list)| (key, Vec::from_iter(list)));
         let [(_, tools), ..] = &lists;
         Self {
             sizes: tools.iter().map(ToolSize::of).collect(),
@@ -48,7 +49,13 @@ impl Catalog {
 
     /// `{tools, resources, resourceTemplates, prompts}` as indented JSON, with no last newline.
     pub fn to_json(&self) -> String {
-        pretty(&self.lists)
+        let mut printer = Printer::new();
+        if let Json::Object(lists) = &self.lists {
+            lists
+                .iter()
+                .for_each(|(key, list)| printer.member(key, list));
+        }
+        printer.finish()
     }
 
     /// The same as a tree that keeps the order of keys and the digits of numbers.
@@ -111,19 +118,23 @@ impl ToolSize {
 /// The text of `catalog.json`.
 pub(crate) fn file(plan: &Plan<'_>, header: &str) -> String {
     let (model, schemas) = (plan.design, Schemas::new(plan));
-    let mut catalog = Object::default()
-        .with("$comment", header)
-        .with("serverInfo", entries::server_info(model))
-        .with_some("instructions", entries::text(&model.instructions));
+    let mut printer = Printer::new();
+    printer.member("$comment", &header.into());
+    printer.member("serverInfo", &entries::server_info(model));
+    if let Some(instructions) = entries::text(&model.instructions) {
+        printer.member("instructions", &instructions.into());
+    }
     for (key, list) in entries::lists(plan, &schemas) {
-        catalog = catalog.with_some(key, entries::array(list));
+        printer.list(key, list);
     }
     let forms = model.types.iter().filter(|named| named.form);
     let forms: Vec<_> = forms
         .map(|named| (named.name.value.clone(), schemas.form(&named.ty)))
         .collect();
-    let catalog = catalog.with_some("forms", (!forms.is_empty()).then_some(Json::Object(forms)));
-    pretty(&catalog.into()) + "\n"
+    if !forms.is_empty() {
+        printer.member("forms", &Json::Object(forms));
+    }
+    printer.finish() + "\n"
 }
 
 fn missing_schemas(plan: &Plan<'_>) -> Vec<Diagnostic> {

@@ -2,6 +2,8 @@
 //!
 //! `prettyplease` gives such an argument lines of its own, which doubles the depth of a table.
 
+use std::borrow::Cow;
+
 const STEP: usize = 4;
 const WIDTH: usize = 100;
 
@@ -14,25 +16,25 @@ pub(super) fn hug_last_arguments(printed: String) -> String {
     if !printed.contains("&[") {
         return printed;
     }
-    let mut done: Vec<String> = Vec::new();
+    let mut done: Vec<Cow<'_, str>> = Vec::new();
     for line in printed.lines() {
         let is_hugged = line.trim_start().starts_with(')') && hug(&mut done, line).is_some();
         if !is_hugged {
-            done.push(line.to_owned());
+            done.push(line.into());
         }
     }
-    done.iter().flat_map(|line| [line, "\n"]).collect()
+    done.iter().flat_map(|line| [line.as_ref(), "\n"]).collect()
 }
 
 /// Changes the end of `done`, and takes in `closing`, if they make a call of that form.
-fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
+fn hug(done: &mut Vec<Cow<'_, str>>, closing: &str) -> Option<()> {
     let depth = indent(closing);
     let start = done.iter().rposition(|line| indent(line) <= depth)?;
     let (opening, arguments) = done.get(start..)?.split_first()?;
     let (last, arguments) = arguments.split_last()?;
     if arguments.is_empty() {
         let lines = short_table(opening, last, closing)?;
-        done.splice(start.., lines);
+        done.splice(start.., lines.map(Cow::Owned));
         return Some(());
     }
     let leading = arguments
@@ -41,7 +43,7 @@ fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
         .count();
     let (head, body) = arguments.split_at_checked(leading + 1)?;
 
-    let is_inner = |line: &String| indent(line) > depth + STEP;
+    let is_inner = |line: &Cow<'_, str>| indent(line) > depth + STEP;
     let ending = last.trim_start().strip_suffix(',')?;
     let is_table = head.last()?.ends_with("&[") && ending.starts_with(']');
     if !(opening.ends_with('(') && is_table && body.iter().all(is_inner))
@@ -65,7 +67,7 @@ fn hug(done: &mut Vec<String>, closing: &str) -> Option<()> {
         closing.trim_start()
     ));
     done.truncate(start);
-    done.append(&mut lines);
+    done.extend(lines.into_iter().map(Cow::Owned));
     Some(())
 }
 

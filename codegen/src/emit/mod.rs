@@ -57,7 +57,7 @@ pub(crate) fn files(plan: &Plan<'_>) -> Generated {
     files.extend(modules.iter().map(|module| module.file(&header)));
     files.push(File {
         name: "catalog.json",
-        contents: catalog::file(plan, &header),
+        contents: catalog::file(plan, &header).into(),
     });
 
     let mut features = features;

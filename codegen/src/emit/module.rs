@@ -178,7 +178,9 @@ impl<'p, 'd> Module<'p, 'd> {
         ];
         File {
             name: self.file_name,
-            contents: self.text(header, attributes.map(print::items).into()),
+            contents: self
+                .text(header, attributes.map(print::items).into())
+                .into(),
         }
     }
 
@@ -195,8 +197,8 @@ impl<'p, 'd> Module<'p, 'd> {
                 .into_iter()
                 .filter_map(|root| self.imports_from(root)),
         );
-        paragraphs.extend_from_slice(&self.paragraphs);
-        paragraphs.join("\n")
+        let all = paragraphs.iter().chain(&self.paragraphs);
+        Vec::from_iter(all.map(String::as_str)).join("\n")
     }
 
     pub(super) fn imports_from(&self, root: &str) -> Option<String> {

@@ -8,7 +8,6 @@ mod words;
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
-use syn::ext::IdentExt;
 
 pub(crate) use words::Case;
 
@@ -141,7 +140,8 @@ pub(crate) fn ident(name: &str) -> Ident {
 
 /// The text of an identifier, without `r#`.
 pub(crate) fn bare(ident: &Ident) -> String {
-    ident.unraw().to_string()
+    let name = ident.to_string();
+    name.strip_prefix("r#").map(str::to_owned).unwrap_or(name)
 }
 
 /// These keywords cannot be raw identifiers.
