@@ -34,16 +34,31 @@ pub(crate) enum Outcome {
     Cancelled,
 }
 
-pub(crate) async fn dispatch(server: Server, origin: Arc<Origin>, bytes: Bytes) -> Outcome {
-    let exchange = Exchange {
-        server: &server,
-        origin: &origin,
-        bytes: &bytes,
-    };
-    match unreadable::parse(&bytes, server.settings().limits.nesting) {
-        Ok(Node::Array(batch)) => Box::pin(exchange.batch(batch)).await,
-        Ok(message) => exchange.message(message).await,
-        Err(unreadable) => exchange.unreadable(unreadable),
+/// Every request allocates this future, and glibc is quickest up to 1 KiB. So what it holds is lent
+/// to the steps below it, each of which would hold two copies of an argument.
+#[expect(
+    clippy::manual_async_fn,
+    reason = "that would hold each argument twice"
+)]
+pub(crate) fn dispatch(
+    server: Server,
+    origin: Arc<Origin>,
+    bytes: Bytes,
+) -> impl Future<Output = Outcome> {
+    async move {
+        let exchange = Exchange {
+            server: &server,
+            origin: &origin,
+            bytes: &bytes,
+        };
+        let mut message = match unreadable::parse(&bytes, server.settings().limits.nesting) {
+            Ok(message) => message,
+            Err(unreadable) => return exchange.unreadable(unreadable),
+        };
+        match &mut message {
+            Node::Array(batch) => Box::pin(exchange.batch(batch)).await,
+            message => exchange.message(message).await,
+        }
     }
 }
 
@@ -57,7 +72,6 @@ pub(crate) fn refuse(server: &Server, origin: &Arc<Origin>, message: Unreadable)
     .unreadable(message)
 }
 
-#[derive(Clone, Copy)]
 struct Exchange<'a> {
     server: &'a Server,
     origin: &'a Arc<Origin>,
@@ -65,39 +79,40 @@ struct Exchange<'a> {
 }
 
 impl Exchange<'_> {
-    async fn message(self, message: Node<'_>) -> Outcome {
-        let (id, method, params) = match Message::read(message) {
+    /// Leaves the message's `params` in its place.
+    async fn message(&self, message: &mut Node<'_>) -> Outcome {
+        let (id, method);
+        (id, method, *message) = match Message::read(std::mem::take(message)) {
             Ok(Message::Request { id, method, params }) => (Some(id), method, params),
             Ok(Message::Notification { method, params }) => (None, method, params),
             Ok(Message::Response { id, body }) => return self.response(id, body),
             Err(malformed) => return Outcome::Reply(self.refuse(malformed)),
         };
-        let span = observe::span(self.origin, id.as_ref(), &method, &params);
-        let observation = span.in_scope(|| {
-            Observation::begin(self.server, self.origin, id.as_ref(), &method, &params)
-        });
-        let serving = pin!(async {
-            let Some(id) = &id else {
-                let refusal = Box::pin(self.notification(&method, params)).await.err();
-                let outcome = refusal
-                    .as_ref()
-                    .map_or(observe::Outcome::Success, |refusal| refusal.outcome);
-                observation.inspect(|observation| observation.finish(outcome, None));
-                return refusal.map_or(Outcome::Accepted, |refusal| self.unanswerable(refusal));
-            };
-            let reply = self.request(id, &method, params).await;
+        let (id, params) = (id.as_ref(), message);
+        let span = observe::span(self.origin, id, &method, params);
+        let observation =
+            span.in_scope(|| Observation::begin(self.server, self.origin, id, &method, params));
+        let Some(id) = id else {
+            let taking = self.notification(&method, std::mem::take(params));
+            let refusal = Box::pin(taking.instrument(span.clone())).await.err();
+            let outcome = refusal
+                .as_ref()
+                .map_or(observe::Outcome::Success, |refusal| refusal.outcome);
+            span.in_scope(|| observation.inspect(|observation| observation.finish(outcome, None)));
+            return refusal.map_or(Outcome::Accepted, |refusal| self.unanswerable(refusal));
+        };
+        let mut serving = pin!(self.request(id, &method, params));
+        let reply = std::future::poll_fn(|cx| span.in_scope(|| serving.as_mut().poll(cx))).await;
+        if let Some(observation) = observation {
             let outcome = reply
                 .as_ref()
                 .map_or(observe::Outcome::Cancelled, |reply| reply.outcome);
-            observation.inspect(|observation| {
-                observation.finish(outcome, reply.as_ref().map(|reply| &*reply.body))
-            });
-            reply.map_or(Outcome::Cancelled, Outcome::Reply)
-        });
-        serving.instrument(span).await
+            span.in_scope(|| observation.finish(outcome, reply.as_ref().map(|reply| &*reply.body)));
+        }
+        reply.map_or(Outcome::Cancelled, Outcome::Reply)
     }
 
-    async fn batch(self, batch: Vec<Node<'_>>) -> Outcome {
+    async fn batch(&self, batch: &mut [Node<'_>]) -> Outcome {
         let is_stateless = |message: &Node<'_>| {
             let version = || {
                 message
@@ -126,7 +141,7 @@ impl Exchange<'_> {
                 None => Either::Right(serving),
             }
         };
-        let started: Vec<_> = batch.into_iter().map(start).collect();
+        let started: Vec<_> = batch.iter_mut().map(start).collect();
         // On a pipe, their methods are next, and must not run on its reader.
         yield_once().await;
         let mut body = Vec::new();
@@ -144,8 +159,8 @@ impl Exchange<'_> {
     }
 
     /// `None` if it was cancelled.
-    async fn request(self, id: &Id, method: &str, params: Node<'_>) -> Option<Reply> {
-        let revision = match negotiation::revision_of(self.server, self.origin, method, &params) {
+    async fn request(&self, id: &Id, method: &str, params: &mut Node<'_>) -> Option<Reply> {
+        let revision = match negotiation::revision_of(self.server, self.origin, method, params) {
             Ok(revision) => revision,
             Err(fault) => return Some(self.error(Some(id), method, fault)),
         };
@@ -200,7 +215,7 @@ impl Exchange<'_> {
         Some(Reply::ok(result.finish_nested(), outcome))
     }
 
-    async fn notification(self, method: &str, params: Node<'_>) -> Result<(), Reply> {
+    async fn notification(&self, method: &str, params: Node<'_>) -> Result<(), Reply> {
         let revision = match (self.known_revision(), self.origin.handshake()) {
             (Some(revision), None) if revision.has_handshake() => None,
             (None, _) if self.origin.transport == Transport::Pipe => {
@@ -226,7 +241,7 @@ impl Exchange<'_> {
             })
     }
 
-    fn response(self, id: Option<Id>, body: Node<'_>) -> Outcome {
+    fn response(&self, id: Option<Id>, body: Node<'_>) -> Outcome {
         match (self.origin.handshake(), &self.origin.session, id) {
             (None, ..) => {
                 return self.unanswerable(self.error(None, "", negotiation::no_handshake()));
@@ -256,7 +271,7 @@ impl Exchange<'_> {
     }
 
     fn unreadable(
-        self,
+        &self,
         Unreadable {
             mut malformed,
             is_response,
@@ -272,13 +287,13 @@ impl Exchange<'_> {
         self.unanswerable(self.refuse(malformed))
     }
 
-    fn refuse(self, Malformed { id, error }: Malformed) -> Reply {
+    fn refuse(&self, Malformed { id, error }: Malformed) -> Reply {
         self.error(id.as_ref(), "", Fault::bad_request(error))
     }
 
     /// A message that gets no JSON-RPC reply is still refused by its HTTP status, unless it was
     /// taken and only its method failed.
-    fn unanswerable(self, mut refusal: Reply) -> Outcome {
+    fn unanswerable(&self, mut refusal: Reply) -> Outcome {
         let was_taken = refusal.status == StatusCode::OK
             && refusal.outcome == observe::Outcome::Error(crate::RpcError::INTERNAL_ERROR);
         if self.origin.transport == Transport::Pipe || was_taken {
@@ -290,12 +305,12 @@ impl Exchange<'_> {
         Outcome::Reply(refusal)
     }
 
-    fn error(self, id: Option<&Id>, method: &str, fault: Fault) -> Reply {
+    fn error(&self, id: Option<&Id>, method: &str, fault: Fault) -> Reply {
         Verdict::of(self.server, self.origin, method, fault).into_reply(self.known_revision(), id)
     }
 
     /// The revision as far as it is known without the body.
-    fn known_revision(self) -> Option<Revision> {
+    fn known_revision(&self) -> Option<Revision> {
         let header = || {
             version_header(self.origin.mirrored_headers()?)?
                 .parse()

@@ -11,6 +11,8 @@ mod resources;
 mod subscriptions;
 mod tools;
 
+use std::mem::take;
+
 use http::StatusCode;
 
 pub(super) use lists::catalog;
@@ -47,27 +49,27 @@ pub(super) const NAMES: &[&str] = &[
 
 /// Gives the reply, with its `result` still open. The rarer methods are boxed, which keeps the
 /// future that every request allocates small.
-pub(super) async fn serve(request: &Request<'_>, params: Node<'_>) -> Result<Object, Fault> {
+pub(super) async fn serve(request: &Request<'_>, params: &mut Node<'_>) -> Result<Object, Fault> {
     if !params.is_object() {
         return Err(Fault::invalid_params("params must be an object"));
     }
     match request.method {
         method if !request.revision.has_method(method) => Err(unknown_method(request)),
         "tools/call" => tools::call(request, params).await,
-        "tools/list" => lists::tools(request, &params),
+        "tools/list" => lists::tools(request, params),
         "ping" => Ok(request.result()),
-        "initialize" => lifecycle::initialize(request, &params),
+        "initialize" => lifecycle::initialize(request, params),
         "server/discover" => Ok(lifecycle::discover(request)),
-        "logging/setLevel" => lifecycle::set_log_level(request, &params),
-        "prompts/list" => lists::prompts(request, &params),
-        "prompts/get" => Box::pin(prompts::get(request, params)).await,
-        "resources/list" => Box::pin(lists::resources(request, &params)).await,
-        "resources/templates/list" => lists::templates(request, &params),
-        "resources/read" => Box::pin(resources::read(request, params)).await,
-        "resources/subscribe" => Box::pin(subscriptions::subscribe(request, params)).await,
-        "resources/unsubscribe" => subscriptions::unsubscribe(request, params),
-        "subscriptions/listen" => Box::pin(subscriptions::listen(request, params)).await,
-        "completion/complete" => Box::pin(completion::complete(request, params)).await,
+        "logging/setLevel" => lifecycle::set_log_level(request, params),
+        "prompts/list" => lists::prompts(request, params),
+        "prompts/get" => Box::pin(prompts::get(request, take(params))).await,
+        "resources/list" => Box::pin(lists::resources(request, params)).await,
+        "resources/templates/list" => lists::templates(request, params),
+        "resources/read" => Box::pin(resources::read(request, take(params))).await,
+        "resources/subscribe" => Box::pin(subscriptions::subscribe(request, take(params))).await,
+        "resources/unsubscribe" => subscriptions::unsubscribe(request, take(params)),
+        "subscriptions/listen" => Box::pin(subscriptions::listen(request, take(params))).await,
+        "completion/complete" => Box::pin(completion::complete(request, take(params))).await,
         _ => Err(unknown_method(request)),
     }
 }

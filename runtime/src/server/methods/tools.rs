@@ -15,13 +15,13 @@ use crate::server::request::{Request, take_arguments};
 use crate::value::{Arguments, Node, Violations, check_input};
 use crate::{Content, Context};
 
-pub(super) async fn call(request: &Request<'_>, mut params: Node<'_>) -> Result<Object, Fault> {
-    let name = request.required_text(&mut params, "name")?;
+pub(super) async fn call(request: &Request<'_>, params: &mut Node<'_>) -> Result<Object, Fault> {
+    let name = request.required_text(params, "name")?;
     let tool = find(request, &name)?;
     let operation = &tool.operation;
     request.view().require_scopes(operation)?;
 
-    let mut arguments = take_arguments(&mut params);
+    let mut arguments = take_arguments(params);
     if let Some(headers) = request
         .origin
         .mirrored_headers()
@@ -32,8 +32,8 @@ pub(super) async fn call(request: &Request<'_>, mut params: Node<'_>) -> Result<
             .try_for_each(|argument| argument.check(headers, &arguments))?;
     }
     let subject = Subject::Tool(&name);
-    let context = request.asking_context(&mut params)?;
-    drop(params);
+    let context = request.asking_context(params)?;
+    *params = Node::Null;
     let mut invocation = Invocation::admit(request, subject, operation, context).await?;
     check(&tool, &mut arguments, request.server.settings().arguments)
         .map_err(|violations| request.violated(subject, &violations))?;
