@@ -29,4 +29,5 @@ conforms() {
 conforms 2026-07-28 40 153
 conforms 2025-11-25 33 83
 
-MCP_SCHEMAS=${MCP_SCHEMAS:-$PWD/../shared/mcp-schema} cargo test --quiet --workspace --test specification
+schemas=$(.ci/public-data.sh mcp-schema)
+MCP_SCHEMAS=$schemas cargo test --quiet --workspace --test specification

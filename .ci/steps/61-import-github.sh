@@ -2,7 +2,7 @@
 # Imports the tools of GitHub's MCP server, builds the design, and compares what the running server lists with them.
 set -euo pipefail
 
-catalogue=$PWD/../shared/catalogues/github.json
+catalogue=$(.ci/public-data.sh catalogues/github.json)
 compare=$PWD/.ci/same-tools.mjs
 work=$PWD/target/ci/github
 rm -rf "$work"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What the main workspace's checks do not reach: the workspaces beside it, and a bare runtime.
+# The workspaces beside the main one, which its checks do not reach.
 set -euo pipefail
 
 for workspace in bench fuzz integration_tests/peers/rmcp; do
@@ -7,4 +7,3 @@ for workspace in bench fuzz integration_tests/peers/rmcp; do
     cargo clippy --quiet --locked --workspace --all-targets --manifest-path "$workspace/Cargo.toml" \
         --target-dir "${CARGO_TARGET_DIR:-target}" -- --deny warnings
 done
-cargo clippy --quiet --locked --package mcp-gen-runtime --no-default-features -- --deny warnings

@@ -1,11 +1,15 @@
-//! The text that mcp-gen writes for people to own or read.
+//! The text that the `mcp-gen` command writes for people to own or read: the files of `mcp-gen new`, and the
+//! Markdown reference of `mcp-gen docs`.
 //!
-//! [`Scaffold`] makes the files of a new crate, and [`reference()`] a design's Markdown reference.
+//! This crate is a part of that command, and has no API of its own. Its items can change in any version.
 
 mod reference;
 mod render;
 mod scaffold;
 
-pub use reference::reference;
-pub use render::Error;
-pub use scaffold::{Layout, Scaffold, Source};
+#[doc(hidden)]
+pub use {
+    reference::reference,
+    render::Error,
+    scaffold::{Layout, Scaffold, Source},
+};

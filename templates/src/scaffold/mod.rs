@@ -41,7 +41,7 @@ impl Default for Layout {
 
 impl Layout {
     /// The command that regenerates the crate's code, to be run in its folder.
-    pub fn regenerate_command(&self) -> String {
+    fn regenerate_command(&self) -> String {
         match self.design.as_str() {
             design if design.contains(' ') => format!("mcp-gen \"{design}\" --out src/generated"),
             design if design.contains('/') => format!("mcp-gen {design} --out src/generated"),
