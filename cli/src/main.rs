@@ -5,12 +5,14 @@ mod fault;
 mod manifest;
 mod output;
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use mcp_gen_dsl::suggest::nearest;
 
 use crate::commands::{call, catalog, diff, docs, generate, import, lint, new, schema, stub, test};
-use crate::fault::Outcome;
+use crate::fault::{Fault, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,16 +55,36 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match refuse_unknown_command().and_then(|()| run(Cli::parse())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => fault.report(),
     }
 }
 
+/// A bare word is always a command, never a design, so a later command cannot change what a script does.
+fn refuse_unknown_command() -> Outcome {
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let word = first.to_string_lossy();
+    let is_bare = word.starts_with(|first: char| first.is_ascii_alphabetic())
+        && (word.chars()).all(|character| character.is_ascii_alphanumeric() || character == '-');
+    let mut cli = Cli::command();
+    cli.build();
+    if !is_bare || cli.find_subcommand(&first).is_some() {
+        return Ok(());
+    }
+    let help = match nearest(&word, cli.get_subcommands().map(clap::Command::get_name)) {
+        _ if Path::new(&first).is_file() => format!("to generate from that file, write `./{word}`"),
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "`mcp-gen design.yaml` generates code, and `mcp-gen --help` lists the rest".into(),
+    };
+    Err(Fault::usage(format!(
+        "there is no command `{word}`; {help}"
+    )))
+}
+
 fn run(cli: Cli) -> Outcome {
     let Some(command) = cli.command else {
-        let missing =
-            || fault::Fault::usage("name a design file or a command; see `mcp-gen --help`");
+        let missing = || Fault::usage("name a design file or a command; see `mcp-gen --help`");
         return generate::run(cli.generate.ok_or_else(missing)?);
     };
     match command {

@@ -86,7 +86,7 @@ impl Manifest {
             forwarded.filter_map(|text| Some(text.strip_prefix(RUNTIME)?.split_once('/')?.1)),
         );
         if has_defaults || features.contains(&"default") {
-            features.extend(["http", "pattern", "run"]);
+            features.extend(mcp_gen_templates::DEFAULT_FEATURES);
         }
         if features.contains(&"lookaround") {
             features.push("pattern");

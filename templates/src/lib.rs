@@ -11,5 +11,5 @@ mod scaffold;
 pub use {
     reference::reference,
     render::Error,
-    scaffold::{Layout, Scaffold, Source},
+    scaffold::{DEFAULT_FEATURES, Layout, Scaffold, Source},
 };

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_gen_codegen::{Changes, Design, Diagnostics, Error, generate};
 use mcp_gen_dsl::diagnostic::Diagnostic;
+use mcp_gen_templates::DEFAULT_FEATURES;
 use serde_json::json;
 
 use crate::fault::{Fault, Outcome};
@@ -68,7 +69,10 @@ fn update(args: &Args, folder: &Path) -> Result<Report, Error> {
 fn missing_features(folder: &Path, needed: &[&str]) -> Option<Diagnostic> {
     let manifest = Manifest::enclosing(&manifest::absolute(folder).ok()?, "package");
     let present = manifest.as_ref().and_then(Manifest::runtime_features);
-    let is_missing = |feature: &&&str| !present.iter().flatten().any(|has| has == *feature);
+    let is_missing = |feature: &&&str| match &present {
+        Some(present) => !present.iter().any(|has| has == *feature),
+        None => !DEFAULT_FEATURES.contains(feature),
+    };
     let missing: Vec<_> = needed
         .iter()
         .filter(is_missing)

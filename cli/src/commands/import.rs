@@ -51,6 +51,7 @@ struct RustArgs {
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("source").required(true),
+    override_usage = "mcp-gen import mcp [OPTIONS] (FILE | --url URL | -- COMMAND...)",
     after_help = "\
 Examples:
   mcp-gen import mcp tools.json > design.yaml
@@ -64,8 +65,9 @@ struct McpArgs {
     /// A server to ask over HTTP
     #[arg(long, group = "source")]
     url: Option<String>,
-    /// A header to send, as "Name: value"; repeatable
-    #[arg(long, value_parser = parse_header, conflicts_with_all = ["file", "command"])]
+    /// Send an HTTP header to --url; may be repeated
+    #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = parse_header)]
+    #[arg(conflicts_with_all = ["file", "command"])]
     header: Vec<(String, String)>,
     /// A server to start and ask over stdio
     #[arg(last = true, group = "source")]

@@ -52,6 +52,10 @@ pub(crate) fn run(args: Args) -> Outcome {
             interface.imports(&args.module),
             interface.impls(&args.implementor),
         );
+        output::note(format_args!(
+            "if the crate has no `{0}` yet, declare `struct {0};`, and pass one to `{1}::server` as its last argument",
+            args.implementor, args.module
+        ));
         return output::result(format_args!("{}\n\n{impls}", imports.trim_end()));
     }
     let mut methods = Vec::new();

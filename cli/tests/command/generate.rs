@@ -86,7 +86,10 @@ fn a_file_of_the_users_is_not_overwritten() {
 fn names_the_features_that_the_manifest_lacks() {
     let inherited = "{ workspace = true }\n[workspace.dependencies]\nmcp-gen-runtime = { path = 'r', features = ['uuid'] }";
     let cases = [
-        ("other = '1'", Some("add it to `[dependencies]`")),
+        (
+            "other = '1'",
+            Some("of mcp-gen and `features = [\"uuid\"]`"),
+        ),
         (
             "mcp-gen-runtime = { path = 'r' }",
             Some("add \"uuid\" to its `features`"),
@@ -138,6 +141,25 @@ fn a_wrong_call_exits_2_and_a_missing_file_1() {
         assert_eq!(sandbox.run(call).exits(2).stdout, "", "{call:?}");
     }
     sandbox.run(&["absent.yaml"]).fails_with("absent.yaml");
+}
+
+#[test]
+fn a_bare_word_is_a_command_and_never_a_design() {
+    let sandbox = Sandbox::new();
+    sandbox.write("plan", TINY);
+    let cases: [(&[&str], _); 3] = [
+        (&["lnt", "design.yaml"], "did you mean `lint`?"),
+        (
+            &["generate", "design.yaml"],
+            "`mcp-gen design.yaml` generates",
+        ),
+        (&["plan"], "write `./plan`"),
+    ];
+    for (call, help) in cases {
+        assert_has(&sandbox.run(call).exits(2).stderr, help);
+    }
+    sandbox.run(&["./plan"]).exits(0);
+    sandbox.run(&["help", "lint"]).exits(0);
 }
 
 #[test]

@@ -99,6 +99,10 @@ fn stub_prints_one_method_or_all() {
             "crate::mcp",
         ])
         .exits(0);
+    assert_has(
+        &all.stderr,
+        "`struct Backend;`, and pass one to `crate::mcp::server`",
+    );
     for part in [
         "use crate::mcp::",
         "impl Service for Backend",

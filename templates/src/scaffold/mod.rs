@@ -12,7 +12,7 @@ pub use source::Source;
 use crate::render::{Error, render};
 
 /// The features that `mcp-gen-runtime` has unless they are switched off.
-const DEFAULT_FEATURES: [&str; 3] = ["http", "pattern", "run"];
+pub const DEFAULT_FEATURES: [&str; 3] = ["http", "pattern", "run"];
 
 macro_rules! template {
     ($name:literal) => {
