@@ -33,7 +33,7 @@ fn serves_both_ways(name: &str, step: &str) {
     ]);
     Ran::of(new.current_dir(repository(""))).exits(0);
     let binary = sandbox.build(name);
-    sandbox.cargo(name, &["fmt", "--check"]).exits(0);
+    sandbox.assert_formatted(name);
 
     sandbox.write(
         "call.yaml",
@@ -54,7 +54,7 @@ fn the_starter_passes_its_scenarios() {
     let sandbox = Sandbox::for_building("starter");
     sandbox.run(&["new", "starter"]).exits(0);
     let binary = sandbox.build("starter");
-    sandbox.cargo("starter", &["fmt", "--check"]).exits(0);
+    sandbox.assert_formatted("starter");
     sandbox.run(&["starter/design.yaml", "--check"]).exits(0);
     assert_has(
         &sandbox
@@ -122,7 +122,7 @@ fn a_design_of_several_files_moves_with_its_crate() {
         ])
         .exits(0);
     let binary = sandbox.build("spread");
-    sandbox.cargo("spread", &["fmt", "--check"]).exits(0);
+    sandbox.assert_formatted("spread");
     sandbox.write("more.yaml", SPREAD_OUT_SCENARIO);
     sandbox
         .run(&["test", "spread/scenarios.yaml", "more.yaml", "--", &binary])

@@ -94,6 +94,14 @@ impl Sandbox {
         )
     }
 
+    /// A minimal toolchain has no rustfmt, and then `new` does not format either.
+    #[track_caller]
+    pub(crate) fn assert_formatted(&self, folder: &str) {
+        if self.cargo(folder, &["fmt", "--version"]).code == Some(0) {
+            self.cargo(folder, &["fmt", "--check"]).exits(0);
+        }
+    }
+
     /// Builds the crate at `folder`, which must give no warning, and returns the path of its binary.
     #[track_caller]
     pub(crate) fn build(&self, folder: &str) -> String {

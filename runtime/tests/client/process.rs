@@ -36,6 +36,11 @@ async fn stubborn() -> (Client, Vec<String>) {
 }
 
 fn is_running(id: &str) -> bool {
+    // A small Linux system has no `ps`.
+    if cfg!(target_os = "linux") {
+        let stat = std::fs::read_to_string(format!("/proc/{id}/stat"));
+        return stat.is_ok_and(|stat| !stat.contains(") Z "));
+    }
     let state = Command::new("ps")
         .args(["-o", "stat=", "-p", id])
         .output()
