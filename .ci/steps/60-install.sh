@@ -50,7 +50,8 @@ try_without_source() {
     grep -- --runtime "$work/refusal"
 }
 
-cargo install --debug --locked --git "file://$work/source" --root "$work/from-git" mcp-gen
+read -ra from_the_manual < <(grep '^cargo install .*--git URL' docs/command.md)
+"${from_the_manual[@]/#URL/file://$work/source}" --debug --root "$work/from-git"
 try_new "$work/from-git" "git = \"file://$work/source\", rev = \"$commit\""
 
 crates=(mcp-gen-codegen mcp-gen-dsl mcp-gen-migrate mcp-gen-runtime mcp-gen-scenario mcp-gen-templates)

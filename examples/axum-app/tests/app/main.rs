@@ -1,4 +1,3 @@
-//! The app over real sockets, and the guides that quote it.
+//! The app over real sockets.
 
-mod guides;
 mod mounted;

@@ -1,0 +1,6 @@
+# Generating with the command, and depending on the generator.
+cp "$root/example/design.yaml" .
+run the-command.sh
+diff --recursive src/generated src/mcp
+run checking-in-ci.sh
+resolves from-build-rs.toml mcp-gen-codegen

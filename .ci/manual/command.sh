@@ -1,0 +1,11 @@
+# Each subcommand, on the example's design. 60-install.sh runs the page's command that installs from git.
+(cd "$root" && run install.sh '/--git URL/d')
+"$CARGO_INSTALL_ROOT/bin/mcp-gen" --version | has mcp-gen
+
+cp "$root/example/design.yaml" .
+cp design.yaml tickets.yaml
+run generate.sh
+run new.sh | has mcpServers
+run stub.sh | has 'impl Service for Helpdesk'
+run schema.sh
+jq --exit-status .properties.tools "$(block schema.yaml 's/.*schema=//')" >/dev/null

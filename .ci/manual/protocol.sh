@@ -1,0 +1,2 @@
+# The page's error is the example's.
+shows_error errors.json create_ticket title= -- server

@@ -1,0 +1,11 @@
+# The page's scenarios pass against the example, and fail as it shows.
+mkdir scenarios
+block scenarios.yaml | tee tools.yaml >scenarios/tools.yaml
+start '^listening on' server --http "127.0.0.1:$port"
+run running.sh | has '4 passed, 0 failed'
+
+block scenarios.yaml 's/priority: normal/priority: urgent/' >tools.yaml
+fails mcp-gen test tools.yaml -- server | has "$(block scenarios.text)"
+
+cp "$root/example/design.yaml" .
+run cases-derived-from-a-design.sh | has ' 0 failed'
