@@ -4,6 +4,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
 
+use futures_util::FutureExt;
+
 use super::fault::Subject;
 use super::request::Request;
 use super::{Fault, Transport};
@@ -42,7 +44,7 @@ impl<'r> Invocation<'r> {
         let gate = request.server.gate();
         let permit = match gate.try_enter() {
             Some(permit) => permit,
-            None => Box::pin(request.unless_ended(gate.enter())).await??,
+            None => request.unless_ended(gate.enter()).boxed().await??,
         };
         context.0.state.lock().permit = Some(Arc::new(permit));
         Ok(Self {
@@ -171,7 +173,7 @@ impl Request<'_> {
                 return Poll::Ready(Ok(value));
             }
             // Work that is ready at once never registers with the flags, one of which all calls share.
-            let ending = ending.get_or_insert_with(|| Box::pin(self.ending()));
+            let ending = ending.get_or_insert_with(|| self.ending().boxed());
             ending.as_mut().poll(cx).map(Err)
         })
         .await

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use futures_util::future::{Either, join_all};
+use futures_util::future::{BoxFuture, Either, join_all};
 use http::StatusCode;
 use tracing::Instrument;
 
@@ -36,16 +36,13 @@ pub(crate) enum Outcome {
 
 /// Every request allocates this future, and glibc is quickest up to 1 KiB. So what it holds is lent
 /// to the steps below it, each of which would hold two copies of an argument.
-#[expect(
-    clippy::manual_async_fn,
-    reason = "that would hold each argument twice"
-)]
+#[inline(never)]
 pub(crate) fn dispatch(
     server: Server,
     origin: Arc<Origin>,
     bytes: Bytes,
-) -> impl Future<Output = Outcome> {
-    async move {
+) -> BoxFuture<'static, Outcome> {
+    Box::pin(async move {
         let exchange = Exchange {
             server: &server,
             origin: &origin,
@@ -56,10 +53,10 @@ pub(crate) fn dispatch(
             Err(unreadable) => return exchange.unreadable(unreadable),
         };
         match &mut message {
-            Node::Array(batch) => Box::pin(exchange.batch(batch)).await,
+            Node::Array(batch) => exchange.batch(batch).boxed().await,
             message => exchange.message(message).await,
         }
-    }
+    })
 }
 
 /// For a message that a transport would not take whole.
@@ -94,7 +91,7 @@ impl Exchange<'_> {
             span.in_scope(|| Observation::begin(self.server, self.origin, id, &method, params));
         let Some(id) = id else {
             let taking = self.notification(&method, std::mem::take(params));
-            let refusal = Box::pin(taking.instrument(span.clone())).await.err();
+            let refusal = taking.instrument(span.clone()).boxed().await.err();
             let outcome = refusal
                 .as_ref()
                 .map_or(observe::Outcome::Success, |refusal| refusal.outcome);
@@ -135,7 +132,7 @@ impl Exchange<'_> {
         }
         // Each takes its id and its place now: `join_all` may yield before it has polled them all.
         let start = |message| {
-            let mut serving = Box::pin(self.message(message));
+            let mut serving = self.message(message).boxed();
             match serving.as_mut().now_or_never() {
                 Some(outcome) => Either::Left(std::future::ready(outcome)),
                 None => Either::Right(serving),

@@ -51,7 +51,7 @@ impl Connection {
     /// Serves a message as far as it goes without waiting, and spawns the rest. So a handshake, a
     /// cancellation or a place in the queue always takes effect in the order that it was sent.
     pub(super) fn accept(&self, origin: Arc<Origin>, message: Bytes) {
-        let mut serving = Box::pin(dispatch(self.server.clone(), origin, message));
+        let mut serving = dispatch(self.server.clone(), origin, message);
         match serving.as_mut().now_or_never() {
             Some(outcome) => deliver(&self.session, outcome),
             None => {

@@ -11,8 +11,7 @@ mod resources;
 mod subscriptions;
 mod tools;
 
-use std::mem::take;
-
+use futures_util::future::BoxFuture;
 use http::StatusCode;
 
 pub(super) use lists::catalog;
@@ -47,31 +46,43 @@ pub(super) const NAMES: &[&str] = &[
     "tools/list",
 ];
 
-/// Gives the reply, with its `result` still open. The rarer methods are boxed, which keeps the
-/// future that every request allocates small.
+/// Gives the reply, with its `result` still open.
 pub(super) async fn serve(request: &Request<'_>, params: &mut Node<'_>) -> Result<Object, Fault> {
     if !params.is_object() {
         return Err(Fault::invalid_params("params must be an object"));
     }
     match request.method {
-        method if !request.revision.has_method(method) => Err(unknown_method(request)),
         "tools/call" => tools::call(request, params).await,
         "tools/list" => lists::tools(request, params),
-        "ping" => Ok(request.result()),
-        "initialize" => lifecycle::initialize(request, params),
-        "server/discover" => Ok(lifecycle::discover(request)),
-        "logging/setLevel" => lifecycle::set_log_level(request, params),
-        "prompts/list" => lists::prompts(request, params),
-        "prompts/get" => Box::pin(prompts::get(request, take(params))).await,
-        "resources/list" => Box::pin(lists::resources(request, params)).await,
-        "resources/templates/list" => lists::templates(request, params),
-        "resources/read" => Box::pin(resources::read(request, take(params))).await,
-        "resources/subscribe" => Box::pin(subscriptions::subscribe(request, take(params))).await,
-        "resources/unsubscribe" => subscriptions::unsubscribe(request, take(params)),
-        "subscriptions/listen" => Box::pin(subscriptions::listen(request, take(params))).await,
-        "completion/complete" => Box::pin(completion::complete(request, take(params))).await,
-        _ => Err(unknown_method(request)),
+        _ => serve_rarer(request, std::mem::take(params)).await,
     }
+}
+
+/// Boxed and kept out of line, so that a tool call's future and code stay small.
+#[inline(never)]
+fn serve_rarer<'r>(
+    request: &'r Request<'_>,
+    params: Node<'r>,
+) -> BoxFuture<'r, Result<Object, Fault>> {
+    Box::pin(async move {
+        match request.method {
+            method if !request.revision.has_method(method) => Err(unknown_method(request)),
+            "ping" => Ok(request.result()),
+            "initialize" => lifecycle::initialize(request, &params),
+            "server/discover" => Ok(lifecycle::discover(request)),
+            "logging/setLevel" => lifecycle::set_log_level(request, &params),
+            "prompts/list" => lists::prompts(request, &params),
+            "prompts/get" => prompts::get(request, params).await,
+            "resources/list" => lists::resources(request, &params).await,
+            "resources/templates/list" => lists::templates(request, &params),
+            "resources/read" => resources::read(request, params).await,
+            "resources/subscribe" => subscriptions::subscribe(request, params).await,
+            "resources/unsubscribe" => subscriptions::unsubscribe(request, params),
+            "subscriptions/listen" => subscriptions::listen(request, params).await,
+            "completion/complete" => completion::complete(request, params).await,
+            _ => Err(unknown_method(request)),
+        }
+    })
 }
 
 fn unknown_method(request: &Request<'_>) -> Fault {

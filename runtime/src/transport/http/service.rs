@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use http::header::ALLOW;
 use http::request::Parts;
@@ -146,12 +147,10 @@ impl Endpoint {
                     incoming::read_message(&request.headers, body, &settings.limits).await?;
                 match route {
                     Route::Streamable => self.post(request, version, caller, message).await,
-                    Route::Legacy => Box::pin(self.post_legacy(request, caller, message)).await,
+                    Route::Legacy => self.post_legacy(request, caller, message).boxed().await,
                 }
             }
-            (&Method::GET, Route::Streamable) => {
-                Box::pin(self.get(&request.headers, &caller)).await
-            }
+            (&Method::GET, Route::Streamable) => self.get(&request.headers, &caller).boxed().await,
             (&Method::GET, Route::Legacy) => self.open_legacy(request, &caller),
             (&Method::DELETE, Route::Streamable) => self.delete(&request.headers, &caller).await,
             _ => Err(Refusal::new(

@@ -82,7 +82,7 @@ impl Endpoint {
         message: Bytes,
     ) -> Response {
         let reader = origin.outlet.as_ref().map(|outlet| outlet.reader(None));
-        let mut serving = dispatch(self.server.clone(), Arc::clone(&origin), message).boxed();
+        let mut serving = dispatch(self.server.clone(), Arc::clone(&origin), message);
         // Ahead of the reply, so that the client's next request finds the change on any replica.
         #[cfg(feature = "redis")]
         if let Some(mirror) = lease.as_ref().and_then(|lease| lease.mirror.clone()) {
