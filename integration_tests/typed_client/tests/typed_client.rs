@@ -122,6 +122,14 @@ async fn every_kind_of_operation_works_in_process() {
 }
 
 #[tokio::test]
+async fn the_url_of_http_with_sse_is_recognised() {
+    let server = workshop::server().build().unwrap();
+    let http = server.serve_http("127.0.0.1:0").await.unwrap();
+    let client = Client::connect(Transport::http(format!("{}/sse", http.url()))).await;
+    assert_eq!(client.unwrap().index().await.unwrap(), "one");
+}
+
+#[tokio::test]
 async fn every_kind_of_operation_works_over_http_in_old_and_new_revisions() {
     let server = workshop::server().build().unwrap();
     let http = server.serve_http("127.0.0.1:0").await.unwrap();

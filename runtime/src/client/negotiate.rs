@@ -37,11 +37,16 @@ pub(super) async fn connect(
         Kind::Http(address) => {
             let connection = open(settings, |router| Link::http(&address, router))?;
             match agree(connection, Opening::Discover).await {
+                // Some servers of HTTP+SSE, ours among them, word their 400 as a JSON-RPC error.
                 Err(
-                    refusal @ ClientError::Http {
+                    refusal @ (ClientError::Http {
                         status: 400 | 404 | 405,
                         ..
-                    },
+                    }
+                    | ClientError::Rpc(RpcError {
+                        code: RpcError::INVALID_REQUEST,
+                        ..
+                    })),
                 ) => match open_transport(settings, Transport(Kind::Sse(address))).await {
                     Ok(connection) => agree(connection, Opening::Initialize).await,
                     Err(_) => Err(refusal),
