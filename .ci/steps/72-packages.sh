@@ -12,6 +12,9 @@ if [ -n "$lacking" ]; then
     exit 1
 fi
 
+# Cargo takes the siblings from a registry of its own making, and never looks again at a version that it has seen.
+rm -rf "${CARGO_HOME:-$HOME/.cargo}"/registry/src/-*/mcp-gen-*
+cargo clean --quiet "${each_published[@]}"
 cargo package --quiet --locked --allow-dirty "${each_published[@]}"
 
 version=$(metadata '.packages[] | select(.name == "mcp-gen") | .version')

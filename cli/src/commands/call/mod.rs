@@ -52,7 +52,7 @@ pub(crate) struct Args {
     /// A server that is running
     #[arg(long, group = "target")]
     url: Option<String>,
-    /// The servers of an mcp.json; their tools are named mcp_<server>_<tool>
+    /// The servers of an mcp.json; their tools are named `mcp_<server>_<tool>`
     #[arg(long, value_name = "FILE", group = "target")]
     config: Option<PathBuf>,
     /// Use only this server of --config, under its own names
