@@ -6,8 +6,8 @@ use serde::Serialize;
 /// Escaped, this many bytes still fit a buffer that a `u8` indexes with no bounds check.
 const ESCAPE_CHUNK: usize = 120;
 
-/// Most messages fit in this.
-pub(crate) const MESSAGE_CAPACITY: usize = 512;
+/// Most messages fit in this, which is as much as glibc allocates without a lock.
+const USUAL_BYTES: usize = 1024;
 
 /// A JSON object being written. Keys are ours, so they need no escaping.
 pub(crate) struct Object(Vec<u8>);
@@ -15,7 +15,7 @@ pub(crate) struct Object(Vec<u8>);
 impl Object {
     /// A JSON-RPC message.
     pub(crate) fn message() -> Self {
-        let mut buffer = Vec::with_capacity(MESSAGE_CAPACITY);
+        let mut buffer = Vec::with_capacity(USUAL_BYTES);
         buffer.extend_from_slice(br#"{"jsonrpc":"2.0""#);
         Self(buffer)
     }
@@ -112,10 +112,7 @@ impl Object {
     /// which counts lengths and not capacities.
     pub(crate) fn finish_compact(mut self) -> Bytes {
         self.0.extend_from_slice(b"}}");
-        match self.0.len() {
-            ..MESSAGE_CAPACITY => Bytes::copy_from_slice(&self.0),
-            _ => self.0.into_boxed_slice().into(),
-        }
+        Bytes::copy_from_slice(&self.0)
     }
 
     fn value(&mut self, value: &(impl Serialize + ?Sized)) -> &mut Self {
@@ -185,6 +182,14 @@ pub(crate) fn one_line(value: &impl Serialize) -> serde_json::Result<String> {
         Some(_) => json.replace(['\n', '\r'], " "),
         None => json,
     })
+}
+
+/// A small message without the room that its buffer has to spare.
+pub(crate) fn compact(message: Bytes) -> Bytes {
+    match message.len() {
+        ..USUAL_BYTES => Bytes::copy_from_slice(&message),
+        _ => message,
+    }
 }
 
 /// The members of a JSON object's text, without its braces.

@@ -8,11 +8,15 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use crate::json;
 use crate::server::watchdog;
 
 /// What is kept, of messages that no reader is waiting for, for a client that resumes.
 const REPLAY_BYTES: usize = 256 * 1024;
 const REPLAY_MESSAGES: usize = 1024;
+
+/// More messages than this are waiting only for a reader that has fallen behind.
+const BRIEF_QUEUE: usize = 128;
 
 pub(crate) struct Outbox {
     state: Mutex<State>,
@@ -55,7 +59,18 @@ impl Outbox {
         })
     }
 
-    /// Queues a message however full the queue is. For replies, whose number is bounded elsewhere.
+    /// Like [`push`](Self::push), for a reply. The queue counts lengths, so one that may stay
+    /// long in it must not hold much more than its own.
+    pub(crate) fn push_reply(&self, reply: Bytes) {
+        let may_stay = self.resumable || self.state.lock().queue.len() > BRIEF_QUEUE;
+        self.push(if may_stay {
+            json::compact(reply)
+        } else {
+            reply
+        });
+    }
+
+    /// Queues a message however full the queue is. For those whose number is bounded elsewhere.
     pub(crate) fn push(&self, message: Bytes) {
         let mut state = self.state.lock();
         if !state.closed {

@@ -66,6 +66,6 @@ impl Connection {
 
 pub(super) fn deliver(session: &Session, outcome: Outcome) {
     if let Outcome::Reply(reply) = outcome {
-        session.outbox.push(reply.body);
+        session.outbox.push_reply(reply.body);
     }
 }

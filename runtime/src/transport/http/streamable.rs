@@ -166,13 +166,7 @@ fn conclude(origin: &Origin, outcome: Outcome) -> Option<Outcome> {
         return Some(outcome);
     };
     if let Outcome::Reply(reply) = outcome {
-        // A session keeps it for replay, and should not keep the room to spare behind it.
-        let is_small = reply.body.len() < crate::json::MESSAGE_CAPACITY;
-        outlet.push(if is_small {
-            Bytes::copy_from_slice(&reply.body)
-        } else {
-            reply.body
-        });
+        outlet.push_reply(reply.body);
     }
     outlet.close();
     None
