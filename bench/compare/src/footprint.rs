@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::http::{Connection, post};
 use crate::process::{self, BOTH_CORES, Process};
 use crate::workload::Workload;
-use crate::{build, medians};
+use crate::{ROUNDS, build, medians};
 
 const SESSIONS: usize = 2000;
 
@@ -21,10 +21,10 @@ pub fn compare() -> Result<()> {
         stripped_megabytes(&servers[0])?,
         stripped_megabytes(&servers[1])?,
     ];
-    let idle = medians(&mut servers, |binary| {
+    let idle = medians(ROUNDS, &mut servers, |binary| {
         Ok(warm(binary)?.0.resident_kib()? / 1024.0)
     })?;
-    let session = medians(&mut servers, |binary| kib_for_a_session(binary))?;
+    let session = medians(ROUNDS, &mut servers, |binary| kib_for_a_session(binary))?;
     println!("\n| Footprint | Generated | rmcp |\n|---|--:|--:|");
     for (name, [ours, rmcp]) in [
         ("Stripped binary, MB", sizes),

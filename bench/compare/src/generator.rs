@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use crate::http::Load;
 use crate::process::{self, SERVER_CORE};
 use crate::workload::{STATELESS, Workload};
-use crate::{build, medians};
+use crate::{ROUNDS, SHORT_ROUNDS, build, medians};
 
 /// Runs the generator in a process of its own, so that its peak memory is its own.
 pub const CHILD_COMMAND: &str = "--generate";
@@ -31,7 +31,7 @@ pub fn measure() -> Result<()> {
             anyhow::Ok(path)
         };
         let mut designs = [write(500)?, write(5000)?];
-        let seconds = medians(&mut designs, |design| Ok(generate(design)?.0))?;
+        let seconds = medians(ROUNDS, &mut designs, |design| Ok(generate(design)?.0))?;
         let memory = [generate(&designs[0])?.1, generate(&designs[1])?.1];
         for (unit, [few, many]) in [("seconds", seconds), ("peak MiB", memory)] {
             println!(
@@ -61,7 +61,11 @@ pub fn measure_dispatch() -> Result<()> {
             STATELESS,
         )
     };
-    let [few, many] = medians(&mut [load(&loads[0])?, load(&loads[1])?], Load::round)?;
+    let [few, many] = medians(
+        SHORT_ROUNDS,
+        &mut [load(&loads[0])?, load(&loads[1])?],
+        Load::round,
+    )?;
     println!("\n| Number of tools | 5 | 500 |\n|---|--:|--:|");
     println!("| Calling the last one over HTTP, µs of CPU | {few:.1} | {many:.1} |");
     println!(

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::process::{self, Process, SERVER_CORE};
 use crate::workload::{self, STATELESS, WITH_SESSIONS, Workload};
-use crate::{build, chart, medians};
+use crate::{SHORT_ROUNDS, build, chart, medians};
 
 const CONNECTIONS: usize = 32;
 
@@ -33,7 +33,7 @@ pub fn compare() -> Result<()> {
             load(constant, STATELESS)?,
             load(pinned(&generated), WITH_SESSIONS)?,
         ];
-        let [ours, rmcp, hyper, sessions] = medians(&mut loads, Load::round)?;
+        let [ours, rmcp, hyper, sessions] = medians(SHORT_ROUNDS, &mut loads, Load::round)?;
         println!(
             "| `{}` | {ours:.1} | {rmcp:.1} | {hyper:.1} | {sessions:.1} | {:.2} | {:.2} | {:.2} |",
             workload.name(),

@@ -9,7 +9,7 @@ use crate::http::{Connection, post};
 use crate::process::{self, BOTH_CORES, Process};
 use crate::stdio::{Channel, Stdio};
 use crate::workload::{STATELESS, Workload};
-use crate::{build, medians};
+use crate::{ROUNDS, build, medians};
 
 const DESIGN: &str = "
 name: isolation
@@ -96,12 +96,12 @@ pub fn measure() -> Result<()> {
         ("blocks", "blocks, with `blocking: true`"),
         ("stalls", "blocks, without it"),
     ] {
-        let [http, stdio] = medians(&mut transports, |lanes| {
+        let [http, stdio] = medians(ROUNDS, &mut transports, |lanes| {
             add_beside(lanes.as_mut(), &slow(tool))
         })?;
         println!("| `add` beside a method that {what}, ms | {http:.1} | {stdio:.1} |");
     }
-    let [http, stdio] = medians(&mut transports, |lanes| {
+    let [http, stdio] = medians(ROUNDS, &mut transports, |lanes| {
         Ok(busy_seconds(lanes.as_mut(), 2)? / busy_seconds(lanes.as_mut(), 1)?)
     })?;
     println!("| Two CPU-bound calls at once, against one | {http:.2} | {stdio:.2} |");

@@ -17,6 +17,9 @@ use anyhow::{Result, bail};
 /// Each figure is the median of this many rounds, in which the servers take turns.
 const ROUNDS: usize = 7;
 
+/// For rates and CPU times. A shared machine drifts within seconds, so their turns are short.
+const SHORT_ROUNDS: usize = 41;
+
 type Section = (&'static str, fn() -> Result<()>);
 
 const SECTIONS: [Section; 7] = [
@@ -55,17 +58,18 @@ fn main() -> Result<()> {
 
 /// Measures each contender once in every round, and gives each one's median.
 fn medians<T, const N: usize>(
+    rounds: usize,
     contenders: &mut [T; N],
     mut measure: impl FnMut(&mut T) -> Result<f64>,
 ) -> Result<[f64; N]> {
     let mut samples = [const { Vec::new() }; N];
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
             samples.push(measure(contender)?);
         }
     }
     Ok(samples.map(|mut samples| {
         samples.sort_by(f64::total_cmp);
-        samples[ROUNDS / 2]
+        samples[rounds / 2]
     }))
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::process::{self, Process, SERVER_CORE};
 use crate::workload::{STATELESS, Workload};
-use crate::{build, medians};
+use crate::{SHORT_ROUNDS, build, medians};
 
 /// Ids have this many digits, so that one reply differs from another only there.
 const FIRST_ID: usize = 1_000_000;
@@ -31,7 +31,7 @@ pub fn compare() -> Result<()> {
     println!(
         "\n| stdio `add`, calls a second | Generated | rmcp `stdio_pipes` | rmcp `stdio` | Times rmcp's best |\n|---|--:|--:|--:|--:|"
     );
-    for (in_flight, calls) in [(64, 20_000), (1, 5000)] {
+    for (in_flight, calls) in [(64, 4000), (1, 1000)] {
         for channel in [Channel::Pipe, Channel::Socket] {
             let open = |binary, arguments: &[&str]| {
                 Stdio::open(
@@ -44,8 +44,9 @@ pub fn compare() -> Result<()> {
                 open(&rmcp, &["--pipes"])?,
                 open(&rmcp, &[])?,
             ];
-            let [ours, pipes, plain] =
-                medians(&mut servers, |server| server.round(in_flight, calls))?;
+            let [ours, pipes, plain] = medians(SHORT_ROUNDS, &mut servers, |server| {
+                server.round(in_flight, calls)
+            })?;
             println!(
                 "| {channel:?}, {in_flight} in flight | {ours:.0} | {pipes:.0} | {plain:.0} | {:.2} |",
                 ours / pipes.max(plain)

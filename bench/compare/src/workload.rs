@@ -12,7 +12,7 @@ pub struct Workload {
     pub tool: Option<String>,
     arguments: Value,
     expected: Value,
-    /// In one round: about half a second of the slowest server's time.
+    /// In one round: about a fifth of a second of the slowest server's time.
     pub requests: usize,
 }
 
@@ -38,7 +38,7 @@ impl Workload {
             Self::add("add"),
             Self::call("create_ticket", ticket, created),
             Self {
-                requests: 3200,
+                requests: 640,
                 ..Self::call("search", json!({"query": "printer", "limit": 100}), rows)
             },
             Self {
@@ -57,7 +57,7 @@ impl Workload {
             tool: Some(tool.to_owned()),
             arguments,
             expected,
-            requests: 16_000,
+            requests: 3200,
         }
     }
 
