@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Poll, Waker};
 
+use futures_util::future::{Either, select};
 use tokio::sync::Notify;
 
 /// Clones share the flag.
@@ -49,12 +50,11 @@ impl Cancellation {
         .await;
     }
 
-    /// `None` if it is cancelled first.
+    /// `None` if it is cancelled first. Unlike `select!`, it looks even when the task's budget is spent.
     pub(crate) async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        tokio::select! {
-            biased;
-            () = self.cancelled() => None,
-            value = work => Some(value),
+        match select(pin!(self.cancelled()), pin!(work)).await {
+            Either::Left(_) => None,
+            Either::Right((value, _)) => Some(value),
         }
     }
 }

@@ -22,7 +22,8 @@ const BUFFER_BYTES: usize = 64 * 1024;
 /// So few that the calls of one turn find their memory in the allocator's and the core's caches.
 const LINES_IN_A_TURN: usize = 4;
 
-/// For this long after a write, replies wait for those of the calls that are ready to run.
+/// A reply this soon after a write lets the calls that are ready go first, and leaves with theirs.
+/// If one of those is slow, the reply waits for it or for a free worker.
 const BURST: Duration = Duration::from_micros(100);
 
 impl Server {

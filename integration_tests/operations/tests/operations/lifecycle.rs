@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use mcp_gen_operations_tests::probe;
+use mcp_gen_runtime::{Context, Progress};
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -71,6 +72,27 @@ async fn a_call_that_outlasts_the_grace_period_gets_an_error() {
     let error = &call.message().await["error"];
     assert_eq!(
         error["message"],
+        "The server stopped before this call finished"
+    );
+}
+
+#[tokio::test]
+async fn so_does_one_that_spends_its_whole_budget_on_every_poll() {
+    let (server, peer) = serve(|server| {
+        let server = server.limits(|limits| limits.shutdown_grace = Duration::ZERO);
+        server.before_call(async |context: Context, _| {
+            context.progress(Progress::new(1.0)).await;
+            loop {
+                tokio::task::consume_budget().await;
+            }
+        })
+    })
+    .await;
+    let mut call = peer.session().await.call("wait", json!({})).await;
+    call.message().await;
+    soon(server.shutdown()).await;
+    assert_eq!(
+        call.message().await["error"]["message"],
         "The server stopped before this call finished"
     );
 }
