@@ -51,12 +51,9 @@ impl Object {
         self
     }
 
-    /// A member whose value is JSON text, as a string.
+    /// A member whose value is JSON text, as a string. Like all that [`one_line`] gives, the text
+    /// has no control character.
     pub(crate) fn json_as_string(&mut self, key: &str, json: &str) -> &mut Self {
-        // JSON from `one_line` has no control character but, in a `RawValue`, a tab.
-        if memchr::memchr(b'\t', json.as_bytes()).is_some() {
-            return self.member(key, json);
-        }
         self.key(key);
         self.0.push(b'"');
         let mut escaped = [0; _];
@@ -174,14 +171,16 @@ fn escape(chunk: &[u8], escaped: &mut [u8; 256 + 8]) -> u8 {
     length
 }
 
-/// Serializes a user's value onto one line. Only a `RawValue` can hold a line break, and there
-/// it is mere white space; left in, it would end the message on stdio and in an event stream.
+/// Serializes a user's value onto one line. Only a `RawValue` can hold a line break or a tab, as
+/// mere white space; left in, a break would end the message on stdio and in an event stream.
 pub(crate) fn one_line(value: &impl Serialize) -> serde_json::Result<String> {
     let json = serde_json::to_string(value)?;
-    Ok(match memchr::memchr2(b'\n', b'\r', json.as_bytes()) {
-        Some(_) => json.replace(['\n', '\r'], " "),
-        None => json,
-    })
+    Ok(
+        match memchr::memchr3(b'\n', b'\r', b'\t', json.as_bytes()) {
+            Some(_) => json.replace(['\n', '\r', '\t'], " "),
+            None => json,
+        },
+    )
 }
 
 /// A small message without the room that its buffer has to spare.
@@ -209,11 +208,17 @@ mod tests {
     fn json_as_a_string_is_what_serde_would_write() {
         let quotes = serde_json::json!({"é": "\"\\\n".repeat(200), "b": ["", "", "x".repeat(300)]})
             .to_string();
-        for json in [&quotes, "", "[1,\t2]", &"\"".repeat(500), "\"#\\]¢\u{722}"] {
+        for json in [&quotes, "", &"\"".repeat(500), "\"#\\]¢\u{722}"] {
             let (mut ours, mut expected) = (Object::message(), Object::message());
             ours.json_as_string("text", json);
             expected.member("text", json);
             assert_eq!(ours.finish(), expected.finish());
         }
+    }
+
+    #[test]
+    fn a_raw_value_loses_its_control_characters() {
+        let raw: &serde_json::value::RawValue = serde_json::from_str("[1,\t\r\n\"\\t\"]").unwrap();
+        assert_eq!(one_line(&raw).unwrap(), r#"[1,   "\t"]"#);
     }
 }
