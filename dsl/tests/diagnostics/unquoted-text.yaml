@@ -5,7 +5,7 @@ tools:
     description: Note: it is slow.
     call: Sum { total: 1 }
   b:
-    description: Closes issue #42
+    description: Closes order #42
     call: *count + 1
   c:
     description: &co is a suffix
