@@ -162,9 +162,7 @@ pub mod __private {
     pub use crate::value::Pattern;
     #[cfg(feature = "bytes")]
     pub use crate::value::Present;
-    pub use crate::value::{
-        Field, Format, Number, Rule, Shape, Variant, Violations, from_json, present, to_json,
-    };
+    pub use crate::value::{Field, Format, Number, Rule, Shape, Variant, present};
 }
 
 #[cfg(test)]

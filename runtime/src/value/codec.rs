@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::check::check_output;
 use super::deserializer::DecodeError;
 use super::shape::Kind;
-use super::{Arguments, DEFAULT_NESTING, Node, Shape, Violations, check_input};
+use super::{DEFAULT_NESTING, Node, Shape, Violations};
 
 /// Turns a value that passed the checks of `shape` into its Rust type.
 pub(crate) fn decode<T: DeserializeOwned>(shape: &Shape, node: Node<'_>) -> Result<T, Violations> {
@@ -24,18 +24,19 @@ fn refusal(shape: &Shape, DecodeError { path, message }: DecodeError) -> Violati
 }
 
 /// Reads JSON as a server reads arguments: repaired as `mode` allows, checked, defaults filled in.
-pub fn from_json<T: DeserializeOwned>(
+#[cfg(any(feature = "client", test))]
+pub(crate) fn from_json<T: DeserializeOwned>(
     shape: &Shape,
     json: &str,
-    mode: Arguments,
+    mode: super::Arguments,
 ) -> Result<T, Violations> {
     let mut node = parse(json)?;
-    check_input(shape, &mut node, mode)?;
+    super::check_input(shape, &mut node, mode)?;
     decode(shape, node)
 }
 
 /// Writes JSON as a server writes a result: checked against its shape.
-pub fn to_json<T: Serialize>(shape: &Shape, value: &T) -> Result<String, Violations> {
+pub(crate) fn to_json<T: Serialize>(shape: &Shape, value: &T) -> Result<String, Violations> {
     let json = crate::json::one_line(value)
         .map_err(|error| Violations::one(String::new(), "type", format!("is not JSON: {error}")))?;
     check_json(shape, json)

@@ -29,8 +29,10 @@ mod violation;
 
 pub use check::Arguments;
 pub(crate) use check::check_input;
-pub(crate) use codec::{OutputShape, decode};
-pub use codec::{from_json, present, to_json};
+#[cfg(any(feature = "client", test))]
+pub(crate) use codec::from_json;
+pub use codec::present;
+pub(crate) use codec::{OutputShape, decode, to_json};
 #[cfg(feature = "schema")]
 pub use foreign::Foreign;
 #[cfg(feature = "schemars")]
@@ -51,4 +53,4 @@ pub use shape::{Field, Shape};
 pub(crate) use text::{choices, from_texts, is_textual};
 pub use union::Variant;
 pub(crate) use union::without_markers;
-pub use violation::Violations;
+pub(crate) use violation::Violations;

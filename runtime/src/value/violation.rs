@@ -20,7 +20,7 @@ pub(crate) struct Violation {
 
 /// The ways in which a value breaks its schema.
 #[derive(Clone, Debug, Serialize)]
-pub struct Violations(pub(crate) Vec<Violation>);
+pub(crate) struct Violations(pub(crate) Vec<Violation>);
 
 impl Violations {
     pub(crate) fn one(path: String, rule: &str, message: String) -> Self {
