@@ -1,6 +1,16 @@
 #!/usr/bin/env bash
-# The commands of each released version still work. `cargo test` checks the rest of those folders.
+# The files of each released version are unchanged, and its commands still work. `cargo test` checks the rest.
 set -euo pipefail
+
+# Comparing whole lists also finds a file that was added or removed.
+for folder in integration_tests/frozen/*/; do
+    folder=${folder%/}
+    if ! (cd "$folder" && git ls-files -z ':!Cargo.toml' | xargs -0 sha256sum) | diff "$folder.sha256" - >&2; then
+        echo "error: $folder differs from $folder.sha256, and must never change; see CONTRIBUTING.md." >&2
+        exit 1
+    fi
+    echo "ok: $folder.sha256"
+done
 
 # With the tests, features unify as they did for `cargo test`, and nothing is built twice.
 cargo build --quiet --workspace --bins --tests

@@ -39,6 +39,12 @@ types:
   Size:
     rust: crate::stock::Size
     fields: {width: u16, height?: u16}
+  Receipt:
+    rust: crate::stock::Receipt
+    fields: {paid: datetime, price: decimal}
+  Drawings: map<bytes>
+  Engraving:
+    oneOf: [bytes, integer]
   Filter:
     tag: op
     oneOf:
@@ -91,6 +97,7 @@ types:
     fields:
       label?: {type: Label, maxLength: 5}
       word?: {type: string, pattern: '^(?!no)'}
+      digits?: {type: string, pattern: '^\d+$'}
       email?: {type: string, format: email}
       uri?: {type: string, format: uri}
       hostname?: {type: string, format: hostname}
@@ -101,6 +108,7 @@ types:
       instant?: {type: string, format: date-time}
       even?: {type: integer, minimum: 2, maximum: 10, multipleOf: 2}
       share?: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      offset?: {type: number, minimum: -1, maximum: 0.5}
       list?: {type: array, items: {type: u8, minimum: 1}, minItems: 1, maxItems: 2, uniqueItems: true}
       table?: {type: map, values: Label, minProperties: 1, maxProperties: 2}
       speed: {type: Speed, default: slow}
@@ -115,6 +123,9 @@ types:
       filter?: Filter
       target?: Target
       event?: Event
+      photo?: bytes
+      engraving?: Engraving
+      receipt?: Receipt
 
 tools:
   scalars: {description: Give each scalar back., input: Scalars, output: Scalars, call: input}
@@ -155,6 +166,15 @@ tools:
     call: |
       stream.send("a".to_owned()).await?;
       "ab".to_owned()
+  unpack:
+    description: Give the drawings without their names.
+    input: Drawings
+    output: array<bytes>
+    call: input.into_values().collect::<Vec<_>>()
+  scan:
+    description: Stream a picture.
+    stream: bytes
+    call: stream.send(vec![0, 255]).await?
   blocks: {description: Give each kind of block., output: content}
   consult: {description: Ask the client's model and for its roots., output: text}
   whoami: {description: Describe the request., output: any}
@@ -171,6 +191,7 @@ resources:
     cache: {ttl: 500ms, scope: public}
     text: Measure twice.
   rules: {uri: 'shop://rules', file: parts/rules.md, scopes: [rules:read]}
+  pixel: {uri: 'shop://pixel', file: parts/pixel.png, mimeType: image/png}
   logo: {uri: 'shop://logo', output: bytes, blocking: true, call: 'vec![0, 255]'}
   part:
     uri: shop://parts/{id}
@@ -202,7 +223,8 @@ prompts:
       - {role: assistant, resource: {uri: 'shop://plans/{{ thing }}', mimeType: text/plain, text: 'Open the {{ thing }}.'}}
   quote:
     dynamic: true
-    arguments: {id: u64}
+    arguments:
+      id: {type: u64, complete: true}
     messages: [{role: user, text: 'Guess a price for {{ id }}.'}]
   thank:
     arguments: {name: string}
@@ -215,6 +237,8 @@ notifications:
     direction: toClient
     description: A part was ordered.
     payload: {id: u64}
+  closing: {direction: toClient}
+  drawn: {direction: toClient, payload: Drawings}
   note:
     direction: toServer
     method: notifications/note

@@ -8,7 +8,8 @@ x-checked: &checked
    uuid: 67e55044-10b1-426f-9247-bb680e5fe0c8, day: '2026-07-28', instant: '2026-07-28T10:00:00Z', even: 4, share: 0.5,
    list: [1, 2], table: {a: tin}, speed: very-fast, level: -1, owner: null, secret: s, type: t, 2fa: true,
    point: [1, a], size: {width: 3}, filter: {op: not, of: {op: sized, depth: 2}}, target: '@ada',
-   event: {name: e, more: 1}}
+   event: {name: e, more: 1}, digits: '42', offset: -0.5, photo: AP8=, engraving: AP8=,
+   receipt: {paid: '2026-07-28T10:00:00Z', price: '1.10'}}
 
 scenarios:
   - name: values come back as they went
@@ -17,7 +18,8 @@ scenarios:
       - {call: checked, with: *checked, expect: {result: {structuredContent: {$exact: *checked}}}}
       - call: checked
         with: {even: '4'}
-        expect: {result: {structuredContent: {even: 4, speed: slow, owner: {$absent: true}}}}
+        expect: {result: {structuredContent: {even: 4, speed: slow, owner: {$absent: true}, photo: {$absent: true}}}}
+      - {call: unpack, with: {a: AP8=, b: AQ==}, expect: {result: {structuredContent: {result: [AP8=, AQ==]}}}}
 
   - name: each constraint is enforced
     steps:
@@ -27,6 +29,7 @@ scenarios:
       - {call: checked, with: {label: copper}, expect: {invalid: /label}}
       - {call: checked, with: {label: TIN}, expect: {invalid: /label}}
       - {call: checked, with: {word: nope}, expect: {invalid: /word}}
+      - {call: checked, with: {digits: "\u0664"}, expect: {invalid: /digits}}
       - {call: checked, with: {email: x}, expect: {invalid: /email}}
       - {call: checked, with: {uri: x}, expect: {invalid: /uri}}
       - {call: checked, with: {hostname: '-'}, expect: {invalid: /hostname}}
@@ -40,6 +43,8 @@ scenarios:
       - {call: checked, with: {even: 12}, expect: {invalid: /even}}
       - {call: checked, with: {share: 0}, expect: {invalid: /share}}
       - {call: checked, with: {share: 1}, expect: {invalid: /share}}
+      - {call: checked, with: {offset: -2}, expect: {invalid: /offset}}
+      - {call: checked, with: {offset: 0.75}, expect: {invalid: /offset}}
       - {call: checked, with: {list: []}, expect: {invalid: /list}}
       - {call: checked, with: {list: [0]}, expect: {invalid: /list/0}}
       - {call: checked, with: {list: [1, 1]}, expect: {invalid: /list}}
@@ -52,6 +57,9 @@ scenarios:
       - {call: checked, with: {size: {}}, expect: {invalid: /size/width}}
       - {call: checked, with: {filter: {op: some}}, expect: {invalid: /filter/op}}
       - {call: checked, with: {target: []}, expect: {invalid: /target}}
+      - {call: checked, with: {photo: '!'}, expect: {invalid: /photo}}
+      - {call: checked, with: {receipt: {paid: x, price: '1'}}, expect: {invalid: /receipt/paid}}
+      - {call: checked, with: {receipt: {paid: '2026-07-28T10:00:00Z', price: x}}, expect: {invalid: /receipt/price}}
       - {call: checked, with: {unknown: 1}, expect: {invalid: /unknown}}
 
   - name: the lists say what the design says
@@ -119,6 +127,10 @@ scenarios:
         expect:
           notifications: [{params: {_meta: {mcp-gen/item: 1}}}, {params: {_meta: {mcp-gen/item: 2}}}]
           result: {structuredContent: {items: [1, 2]}}
+      - call: scan
+        expect:
+          notifications: [{params: {_meta: {mcp-gen/item: AP8=}}}]
+          result: {structuredContent: {items: [AP8=]}}
       - {call: spell, progress: false, expect: {notifications: [], result: {content: [{text: ab}]}}}
       - call: blocks
         expect:
@@ -136,6 +148,7 @@ scenarios:
     steps:
       - {read: 'shop://motto', expect: {result: {contents: [{mimeType: text/markdown, text: Measure twice.}]}}}
       - {read: 'shop://rules', expect: {result: {contents: [{text: {$contains: Wear goggles.}}]}}}
+      - {read: 'shop://pixel', expect: {result: {contents: [{mimeType: image/png, blob: {$regex: ^iVBORw0KGgo}}]}}}
       - {read: 'shop://logo', expect: {result: {contents: [{blob: AP8=}]}}}
       - {read: 'shop://drawers/a/b?tags=tin&tags=zinc', expect: {result: {contents: [{text: a/b 5 tin+zinc}]}}}
       - request: completion/complete
@@ -159,6 +172,9 @@ scenarios:
       - {prompt: quote, with: {id: 1}, expect: {result: {messages: [{role: assistant, content: {text: A penny.}}]}}}
       - {prompt: quote, with: {id: 2}, expect: {result: {messages: [{content: {text: Guess a price for 2.}}]}}}
       - {prompt: thank, with: {name: Ada}, expect: {result: {messages: [{content: {text: Thank Ada.}}]}}}
+      - request: completion/complete
+        with: {ref: {type: ref/prompt, name: quote}, argument: {name: id, value: '1'}}
+        expect: {result: {completion: {values: ['12']}}}
 
   - name: notifications and subscriptions
     steps:

@@ -16,6 +16,12 @@ pub struct Size {
     pub height: Option<u16>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub paid: String,
+    pub price: String,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum StockError {
     #[error("no part {id}")]

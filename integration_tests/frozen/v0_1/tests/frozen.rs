@@ -1,10 +1,11 @@
-//! The API of both programs and of build scripts works, and the frozen files leave out no key of their formats.
+//! The API of both programs and of build scripts works, the published schemas stay, and the frozen files
+//! leave out no key of their formats.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use mcp_gen_codegen::Build;
+use mcp_gen_codegen::{Build, Changes, Design, Diagnostics, Generated, generate};
 use serde_json::Value;
 
 #[test]
@@ -30,6 +31,33 @@ fn a_build_script_refreshes_and_checks() {
 }
 
 #[test]
+fn a_program_generates_and_learns_what_changed() {
+    let generated: Generated = generate(&Design::load("design.yaml").unwrap()).unwrap();
+    assert!(generated.features().contains(&"bytes"));
+    let _: &Diagnostics = generated.warnings();
+    let entry = &generated.files()[0];
+    assert_eq!(entry.name(), "mod.rs");
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("leftover.rs"), entry.contents()).unwrap();
+    let changes: Changes = generated.write(folder.path()).unwrap();
+    assert!(changes.written().any(|path| path.ends_with("mod.rs")));
+    assert!(changes.removed().any(|path| path.ends_with("leftover.rs")));
+    assert!(changes.diff().contains("+pub mod types;"));
+    assert!(generated.check(folder.path()).unwrap().is_empty());
+}
+
+#[test]
+fn the_catalog_keeps_all_that_it_published() {
+    let mut committed: Value =
+        serde_json::from_str(include_str!("../src/generated/catalog.json")).unwrap();
+    // The header of the file, which no client sees.
+    committed.as_object_mut().unwrap().remove("$comment");
+    let today = include_str!(concat!(env!("OUT_DIR"), "/generated/catalog.json"));
+    assert_kept("", &committed, &serde_json::from_str(today).unwrap());
+}
+
+#[test]
 fn the_design_uses_every_key() {
     let unused = unused_keys("schemas/design.json", &["design.yaml", "parts/errors.yaml"]);
     assert_eq!(unused, [""; 0]);
@@ -39,6 +67,25 @@ fn the_design_uses_every_key() {
 fn the_scenarios_use_every_key() {
     let unused = unused_keys("schemas/scenario.json", &["scenarios.yaml"]);
     assert_eq!(unused, [""; 0]);
+}
+
+/// An object may gain keys. A list may not grow: a longer `required` or `enum` is another schema.
+fn assert_kept(path: &str, old: &Value, new: &Value) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            for (key, old) in old {
+                let path = format!("{path}/{key}");
+                let new = new.get(key).unwrap_or_else(|| panic!("{path} is gone"));
+                assert_kept(&path, old, new);
+            }
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                assert_kept(&format!("{path}/{index}"), old, new);
+            }
+        }
+        _ => assert_eq!(old, new, "{path}"),
+    }
 }
 
 /// The keys of each kind of map in the schema that none of the files has in such a map.

@@ -74,6 +74,27 @@ pub(super) async fn call_spell(
     Ok(output)
 }
 
+#[allow(unused_mut, unused_variables, reason = "a call need not use them")]
+pub(super) async fn call_unpack(
+    services: &Services,
+    ctx: &Context,
+    mut input: types::Drawings,
+) -> Result<Vec<Vec<u8>>, Error> {
+    let output: Vec<Vec<u8>> = input.into_values().collect::<Vec<_>>(); // design.yaml: tools.unpack.call
+    Ok(output)
+}
+
+#[allow(unused_variables, reason = "a call need not use them")]
+#[deny(unused_must_use)]
+pub(super) async fn call_scan(
+    services: &Services,
+    ctx: &Context,
+    stream: StreamSender<Vec<u8>>,
+) -> Result<(), Error> {
+    stream.send(vec![0, 255]).await?; // design.yaml: tools.scan.call
+    Ok(())
+}
+
 #[allow(unused_variables, reason = "a call need not use them")]
 pub(super) async fn call_read_logo(
     services: &Services,

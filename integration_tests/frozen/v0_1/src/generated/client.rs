@@ -4,7 +4,13 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+use std::collections::BTreeMap;
+
 use mcp_gen_runtime::__private::expand;
+use mcp_gen_runtime::__private::serde_with::Same;
+use mcp_gen_runtime::__private::serde_with::base64::Base64;
+use mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap;
+use mcp_gen_runtime::__private::serde_with::ser::SerializeAsWrap;
 use mcp_gen_runtime::client::{Call, ClientError, Transport, typed};
 use mcp_gen_runtime::serde_json::Value;
 use mcp_gen_runtime::{Content, PromptMessage};
@@ -92,6 +98,45 @@ impl Client {
         self.0.call_tool("spell", ()).on_shaped_item(&shapes::SPELL_ITEM, on_item).text()
     }
 
+    /// Give the drawings without their names.
+    ///
+    /// Calls the tool `unpack`.
+    pub fn unpack(&self, input: &types::Drawings) -> Call<Vec<Vec<u8>>> {
+        self.0
+            .call_tool(
+                "unpack",
+                SerializeAsWrap::<_, BTreeMap<Same, Base64>>::new(input),
+            )
+            .decoding(|result| {
+                typed::wrapped_output(result, &shapes::UNPACK_OUTPUT)
+                    .map(DeserializeAsWrap::<_, Vec<Base64>>::into_inner)
+            })
+    }
+
+    /// Stream a picture.
+    ///
+    /// Calls the tool `scan`.
+    pub fn scan(
+        &self,
+        mut on_item: impl FnMut(Vec<u8>) + Send + 'static,
+    ) -> Call<Vec<Vec<u8>>> {
+        self.0
+            .call_tool("scan", ())
+            .on_shaped_item(
+                &shapes::SCAN_ITEM,
+                move |item| on_item(DeserializeAsWrap::<_, Base64>::into_inner(item)),
+            )
+            .decoding(|result| {
+                typed::items(result, &shapes::SCAN_ITEM)
+                    .map(|items| {
+                        items
+                            .into_iter()
+                            .map(DeserializeAsWrap::<_, Base64>::into_inner)
+                            .collect()
+                    })
+            })
+    }
+
     /// Give each kind of block.
     ///
     /// Calls the tool `blocks`.
@@ -139,6 +184,11 @@ impl Client {
     /// Reads the resource `rules`.
     pub fn read_rules(&self) -> Call<Vec<u8>> {
         self.0.read_resource("shop://rules").bytes()
+    }
+
+    /// Reads the resource `pixel`.
+    pub fn read_pixel(&self) -> Call<Vec<u8>> {
+        self.0.read_resource("shop://pixel").bytes()
     }
 
     /// Reads the resource `logo`.

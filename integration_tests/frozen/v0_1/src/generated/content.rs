@@ -11,6 +11,10 @@ pub(super) static MOTTO_RESOURCE: Body = Body::Text("Measure twice.");
 
 pub(super) static RULES_RESOURCE: Body = Body::Text("Wear goggles.\n");
 
+pub(super) static PIXEL_RESOURCE: Body = Body::Bytes(
+    b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0\x90wS\xDE\0\0\0\x0CIDATx\x9Cc\xF8\xCF\xC0\0\0\x03\x01\x01\0\xC9\xFE\x92\xEF\0\0\0\0IEND\xAEB`\x82",
+);
+
 pub(super) static REPAIR_PROMPT: &[Message] = &[
     Message::text(
         Role::User,

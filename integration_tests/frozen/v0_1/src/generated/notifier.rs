@@ -4,9 +4,13 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+use std::collections::BTreeMap;
 use std::future::Future;
 
-use mcp_gen_runtime::__private::Hub;
+use mcp_gen_runtime::__private::serde_with::Same;
+use mcp_gen_runtime::__private::serde_with::base64::Base64;
+use mcp_gen_runtime::__private::serde_with::ser::SerializeAsWrap;
+use mcp_gen_runtime::__private::{Hub, NoInput, Shape};
 use mcp_gen_runtime::{Context, Error, Server};
 
 use super::{shapes, types};
@@ -31,6 +35,22 @@ impl Notifier {
                 "notifications/workshop/ordered",
                 &shapes::ORDERED_PAYLOAD,
                 payload,
+            )
+    }
+
+    /// Sends `notifications/workshop/closing` to every client that listens.
+    pub fn closing(&self) -> Result<(), Error> {
+        self.0.broadcast("notifications/workshop/closing", &Shape::EMPTY, &NoInput {})
+    }
+
+    /// Sends `notifications/workshop/drawn` to every client that listens.
+    /// Fails if the payload breaks its schema.
+    pub fn drawn(&self, payload: &types::Drawings) -> Result<(), Error> {
+        self.0
+            .broadcast(
+                "notifications/workshop/drawn",
+                &shapes::DRAWINGS,
+                &SerializeAsWrap::<_, BTreeMap<Same, Base64>>::new(payload),
             )
     }
 
@@ -86,6 +106,16 @@ pub trait Notify {
         payload: &types::OrderedPayload,
     ) -> impl Future<Output = Result<(), Error>> + Send;
 
+    /// Sends `notifications/workshop/closing` to this request's client.
+    fn notify_closing(&self) -> impl Future<Output = Result<(), Error>> + Send;
+
+    /// Sends `notifications/workshop/drawn` to this request's client.
+    /// Fails if the payload breaks its schema.
+    fn notify_drawn(
+        &self,
+        payload: &types::Drawings,
+    ) -> impl Future<Output = Result<(), Error>> + Send;
+
     /// What reaches every client, and outlives this request.
     fn notifier(&self) -> Notifier;
 }
@@ -96,6 +126,19 @@ impl Notify for Context {
         payload: &types::OrderedPayload,
     ) -> Result<(), Error> {
         self.notify("notifications/workshop/ordered", &shapes::ORDERED_PAYLOAD, payload)
+            .await
+    }
+
+    async fn notify_closing(&self) -> Result<(), Error> {
+        self.notify("notifications/workshop/closing", &Shape::EMPTY, &NoInput {}).await
+    }
+
+    async fn notify_drawn(&self, payload: &types::Drawings) -> Result<(), Error> {
+        self.notify(
+                "notifications/workshop/drawn",
+                &shapes::DRAWINGS,
+                &SerializeAsWrap::<_, BTreeMap<Same, Base64>>::new(payload),
+            )
             .await
     }
 

@@ -4,8 +4,12 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use mcp_gen_runtime::__private::serde_with::Same;
+use mcp_gen_runtime::__private::serde_with::base64::Base64;
+use mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap;
 use mcp_gen_runtime::__private::{Blob, Blueprint, Json, NoInput, Operation, blocking};
 use mcp_gen_runtime::{
     Arguments, Builder, CacheHint, Changes, ErrorCodes, Revision, StreamSender,
@@ -82,6 +86,29 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
     );
 
     mcp.tool(
+        Operation::new("unpack")
+            .input(&shapes::DRAWINGS)
+            .wrapped_output(&shapes::UNPACK_OUTPUT),
+        |state, ctx, input: DeserializeAsWrap<types::Drawings, BTreeMap<Same, Base64>>| async move {
+            calls::call_unpack(&state.services, &ctx, input.into_inner())
+                .await
+                .map(Json::encoded_as::<Vec<Base64>>)
+        },
+    );
+
+    mcp.tool(
+        Operation::new("scan").items(&shapes::SCAN_ITEM),
+        |state, ctx, _: NoInput| async move {
+            calls::call_scan(
+                    &state.services,
+                    &ctx,
+                    StreamSender::encoded_as::<Base64>(&ctx),
+                )
+                .await
+        },
+    );
+
+    mcp.tool(
         Operation::new("blocks"),
         |state, ctx, _: NoInput| async move {
             Service::blocks(&state.service, &ctx).await
@@ -123,6 +150,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
         Operation::new("rules").scopes(&["rules:read"]),
         content::RULES_RESOURCE,
     );
+
+    mcp.static_resource(Operation::new("pixel"), content::PIXEL_RESOURCE);
 
     mcp.resource(
         Operation::new("logo"),
@@ -208,6 +237,13 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
             PromptProvider::quote(&state.service, &ctx, arguments).await
         },
     );
+    mcp.complete_prompt(
+        "quote",
+        "id",
+        |state, ctx, completion| async move {
+            PromptProvider::complete_quote_id(&state.service, &ctx, completion).await
+        },
+    );
 
     mcp.prompt(
         Operation::new("thank").input(&shapes::THANK_ARGUMENTS),
@@ -221,6 +257,10 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
     );
 
     mcp.outgoing("ordered", "notifications/workshop/ordered");
+
+    mcp.outgoing("closing", "notifications/workshop/closing");
+
+    mcp.outgoing("drawn", "notifications/workshop/drawn");
 
     mcp.incoming(
         Operation::new("notifications/note").input(&shapes::NOTE_PAYLOAD),

@@ -134,4 +134,11 @@ pub trait PromptProvider: Send + Sync + 'static {
         ctx: &Context,
         arguments: types::QuoteArguments,
     ) -> impl Future<Output = Result<Option<Vec<PromptMessage>>, Error>> + Send;
+
+    /// Offers completions for `id` in `quote`.
+    fn complete_quote_id(
+        &self,
+        ctx: &Context,
+        completion: Completion,
+    ) -> impl Future<Output = Result<Vec<String>, Error>> + Send;
 }

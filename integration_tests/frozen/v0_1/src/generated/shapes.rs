@@ -24,6 +24,16 @@ pub(super) static SIZE: Shape = Shape::object(&[
     ])
     .existing();
 
+pub(super) static RECEIPT: Shape = Shape::object(&[
+        Field::required("paid", Shape::ANY_DATETIME),
+        Field::required("price", Shape::ANY_DECIMAL),
+    ])
+    .existing();
+
+pub(super) static DRAWINGS: Shape = Shape::map(&Shape::BYTES);
+
+pub(super) static ENGRAVING: Shape = Shape::union(&[Shape::BYTES, Shape::I64]);
+
 pub(super) static FILTER: Shape = Shape::tagged("op", &[
     ("all", Shape::object(&[])),
     ("not", Shape::object(&[Field::required("of", Shape::named(&FILTER))])),
@@ -75,6 +85,8 @@ pub(super) static SCALARS: Shape = Shape::object(&[
 
 static CHECKED_PATTERN: Pattern = Pattern::backtracking("^(?!no)", "^(?!no)");
 
+static CHECKED_PATTERN_2: Pattern = Pattern::translated(r"^\d+$", "^[0-9]+$");
+
 static CHECKED_SCHEMA: Foreign = Foreign::schema(
     r#"{"type":"array","prefixItems":[{"type":"number"},{"type":"string"}]}"#,
 );
@@ -82,6 +94,10 @@ static CHECKED_SCHEMA: Foreign = Foreign::schema(
 pub(super) static CHECKED: Shape = Shape::object(&[
     Field::optional("label", Shape::named(&LABEL).rules(&[Rule::MaxLength(5)])),
     Field::optional("word", Shape::STRING.rules(&[Rule::Pattern(&CHECKED_PATTERN)])),
+    Field::optional(
+        "digits",
+        Shape::STRING.rules(&[Rule::Pattern(&CHECKED_PATTERN_2)]),
+    ),
     Field::optional("email", Shape::STRING.rules(&[Rule::Format(Format::EMAIL)])),
     Field::optional("uri", Shape::STRING.rules(&[Rule::Format(Format::URI)])),
     Field::optional(
@@ -114,6 +130,14 @@ pub(super) static CHECKED: Shape = Shape::object(&[
             ]),
     ),
     Field::optional(
+        "offset",
+        Shape::F64
+            .rules(&[
+                Rule::Minimum(Number::Signed(-1)),
+                Rule::Maximum(Number::Float(0.5)),
+            ]),
+    ),
+    Field::optional(
         "list",
         Shape::array(&Shape::U8.rules(&[Rule::Minimum(Number::Unsigned(1))]))
             .rules(&[Rule::MinItems(1), Rule::MaxItems(2), Rule::UniqueItems]),
@@ -134,6 +158,9 @@ pub(super) static CHECKED: Shape = Shape::object(&[
     Field::optional("filter", Shape::named(&FILTER)),
     Field::optional("target", Shape::named(&TARGET)),
     Field::optional("event", Shape::named(&EVENT)),
+    Field::optional("photo", Shape::BYTES),
+    Field::optional("engraving", Shape::named(&ENGRAVING)),
+    Field::optional("receipt", Shape::named(&RECEIPT)),
 ]);
 
 pub(super) static FIND_INPUT: Shape = Shape::object(&[
@@ -155,6 +182,10 @@ pub(super) static COUNT_INPUT: Shape = Shape::object(&[
 pub(super) static COUNT_ITEM: Shape = Shape::U32;
 
 pub(super) static SPELL_ITEM: Shape = Shape::STRING;
+
+pub(super) static UNPACK_OUTPUT: Shape = Shape::array(&Shape::BYTES);
+
+pub(super) static SCAN_ITEM: Shape = Shape::BYTES;
 
 pub(super) static WHOAMI_OUTPUT: Shape = Shape::ANY;
 

@@ -10,8 +10,9 @@ use std::fmt;
 use mcp_gen_runtime::Form;
 use mcp_gen_runtime::__private::serde_with::As;
 use mcp_gen_runtime::__private::serde_with::base64::Base64;
+use mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap;
 use mcp_gen_runtime::__private::{
-    Shape, Variant, assert_received, assert_sent, expand, present,
+    Present, Shape, Variant, assert_received, assert_sent, expand, present,
 };
 use mcp_gen_runtime::jiff::Timestamp;
 use mcp_gen_runtime::jiff::civil::Date;
@@ -68,6 +69,41 @@ pub type Size = crate::stock::Size; // design.yaml: types.Size.rust
 
 const _: () = assert_received::<Size>(); // design.yaml: types.Size.rust
 const _: () = assert_sent::<Size>(); // design.yaml: types.Size.rust
+
+/// The type `Receipt`.
+#[allow(dead_code, reason = "the program may not use it")]
+pub type Receipt = crate::stock::Receipt; // design.yaml: types.Receipt.rust
+
+const _: () = assert_received::<Receipt>(); // design.yaml: types.Receipt.rust
+const _: () = assert_sent::<Receipt>(); // design.yaml: types.Receipt.rust
+
+/// The type `Drawings`.
+pub type Drawings = BTreeMap<String, Vec<u8>>;
+
+/// The type `Engraving`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(crate = "mcp_gen_runtime::serde", untagged)]
+#[allow(missing_docs, reason = "the design does not describe it")]
+pub enum Engraving {
+    #[serde(with = "As::<Base64>")]
+    Bytes(Vec<u8>),
+    Integer(i64),
+}
+
+impl<'de> Deserialize<'de> for Engraving {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let variant = Variant::read(deserializer, &shapes::ENGRAVING)?;
+        match variant.index() {
+            0 => {
+                variant
+                    .decode()
+                    .map(DeserializeAsWrap::<_, Base64>::into_inner)
+                    .map(Self::Bytes)
+            }
+            _ => variant.decode().map(Self::Integer),
+        }
+    }
+}
 
 /// The type `Filter`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -183,6 +219,9 @@ pub struct Checked {
     /// Matches `^(?!no)`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub word: Option<String>,
+    /// Matches `^\d+$`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digits: Option<String>,
     /// In the format email.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub email: Option<String>,
@@ -213,6 +252,9 @@ pub struct Checked {
     /// Greater than 0, less than 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share: Option<f64>,
+    /// At least -1, at most 0.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<f64>,
     /// At least 1 item, at most 2 items, no item twice.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub list: Option<Vec<u8>>,
@@ -254,16 +296,32 @@ pub struct Checked {
     pub target: Option<Target>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub event: Option<Event>,
+    #[serde(
+        default,
+        with = "As::<Present<Base64>>",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub photo: Option<Vec<u8>>,
+    #[serde(
+        default,
+        deserialize_with = "present",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub engraving: Option<Engraving>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Receipt>,
 }
 
 impl fmt::Debug for Checked
 where
+    for<'a> crate::stock::Receipt: fmt::Debug,
     for<'a> crate::stock::Size: fmt::Debug,
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Checked")
             .field("label", &self.label)
             .field("word", &self.word)
+            .field("digits", &self.digits)
             .field("email", &self.email)
             .field("uri", &self.uri)
             .field("hostname", &self.hostname)
@@ -274,6 +332,7 @@ where
             .field("instant", &self.instant)
             .field("even", &self.even)
             .field("share", &self.share)
+            .field("offset", &self.offset)
             .field("list", &self.list)
             .field("table", &self.table)
             .field("speed", &self.speed)
@@ -287,18 +346,23 @@ where
             .field("filter", &self.filter)
             .field("target", &self.target)
             .field("event", &self.event)
+            .field("photo", &self.photo)
+            .field("engraving", &self.engraving)
+            .field("receipt", &self.receipt)
             .finish()
     }
 }
 
 impl Clone for Checked
 where
+    for<'a> crate::stock::Receipt: Clone,
     for<'a> crate::stock::Size: Clone,
 {
     fn clone(&self) -> Self {
         Self {
             label: Clone::clone(&self.label),
             word: Clone::clone(&self.word),
+            digits: Clone::clone(&self.digits),
             email: Clone::clone(&self.email),
             uri: Clone::clone(&self.uri),
             hostname: Clone::clone(&self.hostname),
@@ -309,6 +373,7 @@ where
             instant: Clone::clone(&self.instant),
             even: Clone::clone(&self.even),
             share: Clone::clone(&self.share),
+            offset: Clone::clone(&self.offset),
             list: Clone::clone(&self.list),
             table: Clone::clone(&self.table),
             speed: Clone::clone(&self.speed),
@@ -322,27 +387,34 @@ where
             filter: Clone::clone(&self.filter),
             target: Clone::clone(&self.target),
             event: Clone::clone(&self.event),
+            photo: Clone::clone(&self.photo),
+            engraving: Clone::clone(&self.engraving),
+            receipt: Clone::clone(&self.receipt),
         }
     }
 }
 
 impl PartialEq for Checked
 where
+    for<'a> crate::stock::Receipt: PartialEq,
     for<'a> crate::stock::Size: PartialEq,
 {
     fn eq(&self, other: &Self) -> bool {
-        self.label == other.label && self.word == other.word && self.email == other.email
+        self.label == other.label && self.word == other.word
+            && self.digits == other.digits && self.email == other.email
             && self.uri == other.uri && self.hostname == other.hostname
             && self.ipv4 == other.ipv4 && self.ipv6 == other.ipv6
             && self.uuid == other.uuid && self.day == other.day
             && self.instant == other.instant && self.even == other.even
-            && self.share == other.share && self.list == other.list
-            && self.table == other.table && self.speed == other.speed
-            && self.level == other.level && self.owner == other.owner
-            && self.secret == other.secret && self.r#type == other.r#type
-            && self.second_factor == other.second_factor && self.point == other.point
-            && self.size == other.size && self.filter == other.filter
-            && self.target == other.target && self.event == other.event
+            && self.share == other.share && self.offset == other.offset
+            && self.list == other.list && self.table == other.table
+            && self.speed == other.speed && self.level == other.level
+            && self.owner == other.owner && self.secret == other.secret
+            && self.r#type == other.r#type && self.second_factor == other.second_factor
+            && self.point == other.point && self.size == other.size
+            && self.filter == other.filter && self.target == other.target
+            && self.event == other.event && self.photo == other.photo
+            && self.engraving == other.engraving && self.receipt == other.receipt
     }
 }
 

@@ -1,5 +1,6 @@
 //! The typed client, the untyped one, and the hub.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -37,6 +38,9 @@ pub async fn typed() -> Tried {
         [1, 2, 3]
     );
     assert_eq!(previews.try_iter().collect::<Vec<_>>(), [1, 2, 3]);
+    let drawings = BTreeMap::from([("a".to_owned(), vec![0, 255])]);
+    assert_eq!(client.unpack(&drawings).await?, [[0, 255]]);
+    assert_eq!(client.scan(drop::<Vec<u8>>).await?, [[0, 255]]);
     assert_eq!(client.spell(drop).await?, "ab");
     assert_eq!(client.blocks().await?[0].as_text(), Some("text"));
     assert_eq!(client.read_motto().await?, "Measure twice.");

@@ -1,5 +1,6 @@
 //! The builder, its hooks, and the running server.
 
+use std::collections::BTreeMap;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -130,10 +131,24 @@ pub async fn changes() -> Tried {
     let interest = Interest::new()
         .tool_list()
         .resource_list()
-        .notification(ordered);
+        .prompt_list()
+        .notification(ordered)
+        .notification("notifications/workshop/closing")
+        .notification("notifications/workshop/drawn");
     let mut heard = client.listen(interest).await?;
     notifier.ordered(&OrderedPayload { id: 1 })?;
     assert_eq!(heard.next().await.ok_or("ended")?.params["id"], 1);
+    notifier.drawn(&BTreeMap::from([("a".to_owned(), vec![0, 255])]))?;
+    assert_eq!(heard.next().await.ok_or("ended")?.params["a"], "AP8=");
+    notifier.closing()?;
+    assert!(
+        heard
+            .next()
+            .await
+            .ok_or("ended")?
+            .method
+            .ends_with("/closing")
+    );
     notifier.resources_changed();
     let change = heard.next().await.ok_or("ended")?;
     assert_eq!(change.method, "notifications/resources/list_changed");

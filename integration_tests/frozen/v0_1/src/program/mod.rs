@@ -3,6 +3,8 @@
 mod clients;
 mod embedding;
 mod service;
+#[expect(dead_code, reason = "it only has to compile")]
+mod signatures;
 mod values;
 
 use std::process::ExitCode;

@@ -144,4 +144,12 @@ impl PromptProvider for Workshop {
     ) -> Result<Option<Vec<PromptMessage>>, Error> {
         Ok((arguments.id == 1).then(|| vec![PromptMessage::assistant("A penny.")]))
     }
+
+    async fn complete_quote_id(
+        &self,
+        _: &Context,
+        completion: Completion,
+    ) -> Result<Vec<String>, Error> {
+        Ok(vec![completion.value + "2"])
+    }
 }
