@@ -7,6 +7,11 @@ export CARGO_TARGET_DIR=$PWD/target/ci/install
 export CARGO_PROFILE_DEV_DEBUG=false
 work=$(mktemp -d)
 
+# Cargo never looks again at a git checkout's files, and would install what an earlier run built.
+# shellcheck source=.ci/crates.sh
+source .ci/crates.sh
+cargo clean --quiet "${each_published[@]}"
+
 # Cargo keeps a clone of each git source, and this one is new in each run.
 clean_up() {
     local git_cache=${CARGO_HOME:-$HOME/.cargo}/git clone
