@@ -55,6 +55,7 @@
 //! | `run` (default) | `Builder::run`: flags, signals, logs on stderr |
 //! | `oauth` | `Builder::oauth`: the server as an OAuth resource server |
 //! | `redis`, `redis-tls` | `Builder::redis`: replicas that share notifications and sessions; and `rediss://` |
+//! | `links` | `Context::elicit_url` and `Server::verify_link`: sending the person to a web page |
 //! | `metrics` | Counts and durations of requests, through the `metrics` facade |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
 //!
@@ -83,6 +84,7 @@
     not(all(
         feature = "api",
         feature = "client",
+        feature = "links",
         feature = "oauth",
         feature = "redis",
         feature = "run",
@@ -118,6 +120,8 @@ pub use protocol::{
 };
 #[cfg(feature = "schema")]
 pub use server::DynamicTool;
+#[cfg(feature = "links")]
+pub use server::LinkError;
 pub use server::{
     AuditRecord, Builder, CallInfo, CallOutput, Changes, Context, Elicited, ErrorCodes, ErrorReply,
     ErrorReport, Extension, Form, LoggedMessage, Next, NotifierHandle, Outcome, Progress, Rate,

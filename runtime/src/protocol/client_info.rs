@@ -57,6 +57,11 @@ impl ClientInfo {
         modes.is_some_and(|modes| modes.contains_key("form") || !modes.contains_key("url"))
     }
 
+    /// Whether it can open a link for its user: see `Context::elicit_url`, of the feature `links`.
+    pub fn can_elicit_url(&self) -> bool {
+        self.capabilities()["elicitation"]["url"].is_object()
+    }
+
     /// Whether it can run its model: see [`Context::sample`](crate::Context::sample).
     pub fn can_sample(&self) -> bool {
         self.capabilities()["sampling"].is_object()

@@ -68,6 +68,7 @@ wire_names! {
         Cancelled = "notifications/cancelled",
         Progress = "notifications/progress",
         Log = "notifications/message",
+        ElicitationComplete = "notifications/elicitation/complete",
         Acknowledged = "notifications/subscriptions/acknowledged",
         ResourceUpdated = "notifications/resources/updated",
         ToolsChanged = "notifications/tools/list_changed",

@@ -60,8 +60,8 @@ impl Revision {
             ArgumentErrorsAsResults | ErrorsWithoutId | Icons | ServerDescription => {
                 self >= Self::V2025_11_25
             }
-            FormDefaults | FormMultiSelect => self >= Self::V2025_11_25,
-            StreamPriming => self == Self::V2025_11_25,
+            FormDefaults | FormMultiSelect | UrlElicitation => self >= Self::V2025_11_25,
+            ElicitationIds | StreamPriming => self == Self::V2025_11_25,
             CacheHints | Extensions | InputRequired | NotFoundIsInvalidParams | ResultType => {
                 self >= Self::V2026_07_28
             }
@@ -90,6 +90,8 @@ pub(crate) enum Feature {
     CacheHints,
     Completions,
     Elicitation,
+    /// In URL questions, and the notification that one is complete.
+    ElicitationIds,
     ErrorsWithoutId,
     Extensions,
     /// On fields other than booleans.
@@ -107,6 +109,7 @@ pub(crate) enum Feature {
     StructuredContent,
     Titles,
     ToolAnnotations,
+    UrlElicitation,
 }
 
 impl fmt::Display for Revision {

@@ -28,6 +28,8 @@ mod throttle;
 use std::sync::{Arc, OnceLock};
 
 pub use builder::NotifierHandle;
+#[cfg(feature = "links")]
+pub use call::LinkError;
 pub use call::{
     Blob, CallInfo, CallOutput, Changes, Context, Elicited, Form, IntoOutput, Json, Next, NoInput,
     Operation, Progress, Root, StreamSender, blocking,

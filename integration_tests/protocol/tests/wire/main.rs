@@ -5,6 +5,7 @@ mod errors;
 mod extensions;
 mod input;
 mod limits;
+mod links;
 mod middleware;
 mod observers;
 mod policy;

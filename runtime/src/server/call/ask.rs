@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::Context;
+use super::questions::Question;
 use crate::base::Error;
-use crate::protocol::{FittedForm, InputMethod, Sampled, Sampling, TypedLists};
+use crate::protocol::{FittedForm, Sampled, Sampling, TypedLists};
 use crate::server::fault::Fault;
 use crate::value::{Node, Repairs, Shape, check_input, decode};
 
@@ -118,7 +119,7 @@ impl Context {
         request: Sampling,
     ) -> impl Future<Output = Result<Sampled, Error>> + Send + use<> {
         let params = json!(request.for_revision(self.revision())).to_string();
-        self.ask_and_read(name, InputMethod::Sampling, params, Sampled::deserialize)
+        self.ask_and_read(name, Question::Sampling, params, Sampled::deserialize)
     }
 
     /// Asks for the client's roots.
@@ -133,7 +134,7 @@ impl Context {
     ) -> impl Future<Output = Result<Vec<Root>, Error>> + Send + use<> {
         let read =
             |mut answer: Node<'static>| Vec::deserialize(answer.take("roots").unwrap_or_default());
-        self.ask_and_read(name, InputMethod::Roots, "{}".to_owned(), read)
+        self.ask_and_read(name, Question::Roots, "{}".to_owned(), read)
     }
 
     fn elicit_shape<T: DeserializeOwned>(
@@ -152,7 +153,7 @@ impl Context {
             check_input(shape, &mut content, Repairs::Lenient)?;
             decode(shape, content)
         };
-        self.ask_and_read(name, InputMethod::Elicitation, params, move |mut answer| {
+        self.ask_and_read(name, Question::Form, params, move |mut answer| {
             let content = answer.take("content").filter(|content| !content.is_null());
             match answer.text("action") {
                 Some("accept") => read(content.unwrap_or(Node::EMPTY_OBJECT))
@@ -169,11 +170,11 @@ impl Context {
     fn ask_and_read<T, E: Display, R: FnOnce(Node<'static>) -> Result<T, E> + Send>(
         &self,
         name: &str,
-        method: InputMethod,
+        kind: Question,
         params: String,
         read: R,
     ) -> impl Future<Output = Result<T, Error>> + Send + use<T, E, R> {
-        let answer = self.ask(name, method, params);
+        let answer = self.ask(name, kind, params);
         let invalid = format!("The answer to {name:?} is not valid");
         async move {
             read(answer.await?)

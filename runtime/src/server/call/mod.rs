@@ -5,6 +5,8 @@ mod backpressure;
 mod failure;
 mod handler;
 mod invocation;
+#[cfg(feature = "links")]
+mod links;
 mod middleware;
 mod operation;
 mod output;
@@ -25,6 +27,8 @@ use tokio::sync::OwnedSemaphorePermit;
 pub use ask::{Elicited, Form, Root};
 pub(crate) use handler::Handler;
 pub use handler::{NoInput, blocking};
+#[cfg(feature = "links")]
+pub use links::LinkError;
 pub(crate) use middleware::Middleware;
 pub use middleware::{CallInfo, Next};
 pub use operation::Operation;

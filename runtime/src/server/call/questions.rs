@@ -11,6 +11,46 @@ use crate::protocol::{Feature, InputMethod, InputRequest, InputRequiredResult, R
 use crate::server::fault::Fault;
 use crate::value::{Member, Node, Number};
 
+/// What a client is asked for.
+#[derive(Clone, Copy)]
+pub(crate) enum Question {
+    Form,
+    #[cfg(feature = "links")]
+    Url,
+    Sampling,
+    Roots,
+}
+
+impl Question {
+    fn method(self) -> InputMethod {
+        match self {
+            Self::Form => InputMethod::Elicitation,
+            #[cfg(feature = "links")]
+            Self::Url => InputMethod::Elicitation,
+            Self::Sampling => InputMethod::Sampling,
+            Self::Roots => InputMethod::Roots,
+        }
+    }
+
+    /// The name of its method.
+    fn as_str(self) -> &'static str {
+        self.method().as_str()
+    }
+
+    fn capability(self) -> &'static str {
+        self.method().capability()
+    }
+
+    /// What a client must declare inside that capability.
+    fn mode(self) -> Option<&'static str> {
+        match self {
+            #[cfg(feature = "links")]
+            Self::Url => Some("url"),
+            _ => None,
+        }
+    }
+}
+
 /// The questions and answers of one run of a method, in a revision with input-required results.
 #[derive(Default)]
 pub(crate) struct Answers {
@@ -19,7 +59,7 @@ pub(crate) struct Answers {
     /// From this retry. One is settled when the method asks for it, and else ignored.
     offered: Vec<Member<'static>>,
     open: Vec<InputRequest>,
-    undeclared: Vec<InputMethod>,
+    undeclared: Vec<Question>,
 }
 
 impl Context {
@@ -27,18 +67,25 @@ impl Context {
     pub(super) fn ask(
         &self,
         name: &str,
-        kind: InputMethod,
+        kind: Question,
         params: String,
     ) -> impl Future<Output = Result<Node<'static>, Error>> + Send + use<> {
         let is_declared = match kind {
-            InputMethod::Elicitation => {
+            Question::Form => {
                 self.revision().has(Feature::Elicitation) && self.client().can_elicit()
             }
-            InputMethod::Sampling => self.client().can_sample(),
-            InputMethod::Roots => self.client().can_list_roots(),
+            #[cfg(feature = "links")]
+            Question::Url => {
+                self.revision().has(Feature::UrlElicitation) && self.client().can_elicit_url()
+            }
+            Question::Sampling => self.client().can_sample(),
+            Question::Roots => self.client().can_list_roots(),
         };
         let capability = kind.capability();
-        let undeclared = || format!("the client did not declare the {capability} capability");
+        let undeclared = || {
+            let mode = kind.mode().map_or(String::new(), |mode| format!(".{mode}"));
+            format!("the client did not declare the {capability}{mode} capability")
+        };
         if !self.revision().has(Feature::InputRequired) {
             return match is_declared {
                 true => Either::Left(self.clone().request(kind, params)),
@@ -67,7 +114,7 @@ impl Context {
         }))
     }
 
-    async fn request(self, kind: InputMethod, params: String) -> Result<Node<'static>, Error> {
+    async fn request(self, kind: Question, params: String) -> Result<Node<'static>, Error> {
         let origin = &self.0.origin;
         let session = origin.session.as_ref().ok_or("there is no client to ask")?;
         let outlet = origin.stream().or(session.open_stream());
@@ -129,10 +176,13 @@ impl Context {
             ..
         } = *self.0.state.lock().answers.take()?;
         if !undeclared.is_empty() {
-            let required: Map<_, _> = undeclared
-                .iter()
-                .map(|kind| (kind.capability().into(), json!({})))
-                .collect();
+            let mut required = Map::new();
+            for kind in undeclared {
+                let modes = required.entry(kind.capability()).or_insert(json!({}));
+                if let Some(mode) = kind.mode() {
+                    modes[mode] = json!({});
+                }
+            }
             let names = Vec::from_iter(required.keys().cloned()).join(", ");
             let message =
                 format!("This request needs client capabilities that were not declared: {names}");
@@ -205,6 +255,6 @@ impl Answers {
     }
 }
 
-fn now() -> Duration {
+pub(super) fn now() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
