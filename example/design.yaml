@@ -6,8 +6,13 @@ instructions: Search before you open a ticket; most problems already have one.
 http:
   path: /mcp
 
+config:
+  db: {type: string, default: ':memory:', description: The SQLite file of the tickets.}
+
 services:
-  store: crate::store::TicketStore
+  store:
+    type: crate::store::TicketStore
+    build: crate::store::TicketStore::open(config.db.as_ref())?
 
 types:
   Priority:

@@ -55,7 +55,7 @@ impl Interface {
             key: method.key.clone(),
             code: emit::stub(&plan, method),
         });
-        let services = design.services.iter().map(|service| ServiceField {
+        let services = design.supplied_services().map(|service| ServiceField {
             name: service.ident.to_string(),
             ty: emit::type_text(&plan.imports.expand(&service.ty.syntax).into_token_stream()),
         });

@@ -9,16 +9,10 @@ use std::sync::Arc;
 
 use mcp_gen_runtime::Builder;
 
-use crate::generated::Services;
-use crate::service::Helpdesk;
+pub use crate::service::Helpdesk;
 use crate::store::TicketStore;
 
-/// The server over a store, ready to run or to be given more options.
+/// The server over a store of your own, in place of the one that the design opens.
 pub fn server(store: Arc<TicketStore>) -> Builder {
-    generated::server(
-        Services {
-            store: Arc::clone(&store),
-        },
-        Helpdesk { store },
-    )
+    generated::server(Helpdesk).service("store", store)
 }

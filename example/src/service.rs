@@ -1,22 +1,19 @@
 //! The operations that need more than a call to the store.
 
-use std::sync::Arc;
-
 use mcp_gen_runtime::{
     Completion, Content, Context, Error, PromptMessage, Resource, ResourceContents, ResourcePage,
 };
 
 use crate::generated::{
     Contact, CreateTicketInput, DraftReplyArguments, Failure, Notify, Priority, PromptProvider,
-    Service, TicketEscalatedPayload, TicketParams,
+    Service, Setup, TicketEscalatedPayload, TicketParams,
 };
-use crate::store::{self, NewTicket, Ticket, TicketStore};
+use crate::store::{self, NewTicket, Ticket};
 
 const PAGE_SIZE: usize = 50;
 
-pub(crate) struct Helpdesk {
-    pub(crate) store: Arc<TicketStore>,
-}
+/// The methods of the operations that have no `call`.
+pub struct Helpdesk;
 
 impl Service for Helpdesk {
     async fn create_ticket(
@@ -44,7 +41,7 @@ impl Service for Helpdesk {
             due,
             budget,
         };
-        let ticket = self.store.create(new).await?;
+        let ticket = Setup::of(ctx)?.store.create(new).await?;
 
         let notifier = ctx.notifier();
         notifier.resources_changed();
@@ -56,12 +53,13 @@ impl Service for Helpdesk {
 
     async fn list_ticket(
         &self,
-        _ctx: &Context,
+        ctx: &Context,
         cursor: Option<String>,
     ) -> Result<ResourcePage, Error> {
         let last_listed = cursor.as_deref().map_or(Ok(0), str::parse)?;
+        let store = &Setup::of(ctx)?.store;
         // One more than a page tells whether another follows.
-        let mut tickets = self.store.after(last_listed, PAGE_SIZE + 1).await?;
+        let mut tickets = store.after(last_listed, PAGE_SIZE + 1).await?;
         let has_more = tickets.len() > PAGE_SIZE;
         tickets.truncate(PAGE_SIZE);
         let next = tickets
@@ -78,11 +76,11 @@ impl Service for Helpdesk {
 impl PromptProvider for Helpdesk {
     async fn draft_reply(
         &self,
-        _ctx: &Context,
+        ctx: &Context,
         arguments: DraftReplyArguments,
     ) -> Result<Vec<PromptMessage>, Error> {
         let id = arguments.id;
-        let ticket = self
+        let ticket = Setup::of(ctx)?
             .store
             .find(id)
             .await?
@@ -99,10 +97,10 @@ impl PromptProvider for Helpdesk {
 
     async fn complete_draft_reply_id(
         &self,
-        _ctx: &Context,
+        ctx: &Context,
         completion: Completion,
     ) -> Result<Vec<String>, Error> {
-        Ok(self
+        Ok(Setup::of(ctx)?
             .store
             .ids_starting_with(&completion.value, PAGE_SIZE)
             .await?)

@@ -19,8 +19,10 @@ const DESIGNS: &[&str] = &[
     "designs/existing.yaml",
     "designs/helpdesk.yaml",
     "designs/keywords.yaml",
+    "designs/named-config.yaml",
     "designs/operations.yaml",
     "designs/published.yaml",
+    "designs/settings.yaml",
     "designs/spellings.yaml",
 ];
 

@@ -66,8 +66,12 @@ pub(crate) fn builder(model: &Model, requests: Requests) -> Builder {
             }
         }
     }
+    if let Some(config) = &model.config {
+        mcp.config(shapes.of(&config.ty));
+    }
     if requests == Requests::Mocked {
         mcp.mock_requests();
+        mcp.mock_config();
     }
     settings::apply(model, mcp.into_builder())
 }

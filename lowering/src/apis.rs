@@ -51,6 +51,12 @@ pub fn server(api: &Api) -> Json {
         .and_then(|timeout| i128::try_from(timeout.as_millis()).ok());
     Object::default()
         .with_some("url", api.url.as_ref().map(|url| url.as_str()))
+        .with_some(
+            "url",
+            api.url_setting
+                .clone()
+                .map(|name| secret(&Secret::Config(name))),
+        )
         .with_some("auth", items(api.auth.iter().map(credential)))
         .with_some("headers", items(api.headers.iter().map(header)))
         .with_some("timeoutMs", millis)
@@ -120,6 +126,7 @@ fn secret(secret: &Secret) -> Json {
     let (key, name) = match secret {
         Secret::Env(name) => ("env", name),
         Secret::File(path) => ("file", path),
+        Secret::Config(name) => ("config", name),
     };
     Object::default().with(key, name.as_str()).into()
 }

@@ -39,6 +39,9 @@ pub fn file(definitions: &Definitions<'_>, header: &str) -> String {
     if !renamed.is_empty() {
         printer.member("designedUris", &Json::Object(renamed));
     }
+    if let Some(config) = crate::config::section(model) {
+        printer.member("config", &config);
+    }
     if let Some(apis) = crate::apis::section(model) {
         printer.member("apis", &apis);
     }

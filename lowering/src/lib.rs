@@ -9,6 +9,7 @@
 
 pub mod apis;
 pub mod catalog;
+pub mod config;
 pub mod definitions;
 pub mod json;
 pub mod members;

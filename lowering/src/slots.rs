@@ -35,7 +35,7 @@ impl Flow {
     }
 }
 
-/// An `input`, `output`, `stream`, `params`, `arguments` or `payload`.
+/// An `input`, `output`, `stream`, `params`, `arguments` or `payload`; or `config`.
 pub struct Slot<'d> {
     pub ty: &'d Type,
     /// Such as `tools.divide.input`.
@@ -123,6 +123,13 @@ pub fn of(model: &Model) -> Vec<Slot<'_>> {
             flow,
         ));
     }
+    slots.extend(model.config.as_ref().map(|config| Slot {
+        ty: &config.ty,
+        key: "config".to_owned(),
+        words: "config".to_owned(),
+        flow: Flow::READ,
+        is_decoded: true,
+    }));
     slots
 }
 

@@ -50,5 +50,6 @@ fn secret(secret: &Secret) -> String {
     match secret {
         Secret::Env(name) => code(&format!("${name}")),
         Secret::File(path) => format!("the file {}", code(path)),
+        Secret::Config(name) => format!("the setting {}", link("setting", name)),
     }
 }

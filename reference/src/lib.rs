@@ -15,8 +15,8 @@ use std::fmt;
 use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::{
-    Api, Direction, Failure, FailureKind, Handler, Json, Notification, Output, Presentation,
-    Prompt, Resource, ResourceOutput, Spanned, Subscription, Tool,
+    Api, ConfigEntry, Direction, Failure, FailureKind, Handler, Json, Notification, Output,
+    Presentation, Prompt, Resource, ResourceOutput, Spanned, Subscription, Tool,
 };
 
 use crate::example::Examples;
@@ -50,7 +50,9 @@ pub fn reference(design: &Design) -> String {
             .map(|description| description.as_str());
         Entry::new("Type", &named.name, description).part("Value", page.shapes.of(&named.ty))
     });
-    let sections: [(&str, Vec<Entry>); 7] = [
+    let settings = design.settings().iter().zip(design.setting_fields());
+    let settings = settings.map(|(entry, field)| setting_entry(entry, page.shapes.of(&field.ty)));
+    let sections: [(&str, Vec<Entry>); _] = [
         (
             "Tools",
             design.tools.iter().map(|tool| page.tool(tool)).collect(),
@@ -80,6 +82,7 @@ pub fn reference(design: &Design) -> String {
                 .map(|one| page.notification(one))
                 .collect(),
         ),
+        ("Settings", settings.collect()),
         ("APIs", design.apis.iter().map(api_entry).collect()),
         ("Types", types.collect()),
         (
@@ -131,15 +134,28 @@ fn introduction(design: &Design) -> String {
     markdown
 }
 
+fn setting_entry(setting: &ConfigEntry, shape: Shape) -> Entry {
+    let flag = code(&setting.flag);
+    let files = setting
+        .file_variable()
+        .map(|name| format!("{flag} or {}", code(&name)));
+    Entry::new("Setting", &setting.name, setting.description.as_deref())
+        .fact("Flag", (!setting.is_secret).then_some(flag))
+        .fact("Variable", [code(&setting.variable)])
+        .fact("Or in a file, named by", files)
+        .fact("Required", setting.is_required.then(|| "yes".to_owned()))
+        .fact("Default", setting.default.as_deref().map(code))
+        .part("Value", shape)
+}
+
 fn api_entry(api: &Api) -> Entry {
+    let given = match &api.url_setting {
+        Some(name) => format!("the setting {}", link("setting", name)),
+        None => "given by `--api`".to_owned(),
+    };
     let description = api.description.as_ref().map(|text| text.as_str());
     Entry::new("API", &api.name, description)
-        .fact(
-            "URL",
-            [api.url
-                .as_ref()
-                .map_or("given by `--api`".to_owned(), |url| code(url))],
-        )
+        .fact("URL", [api.url.as_ref().map_or(given, |url| code(url))])
         .fact("Credentials", apis::credentials(&api.auth))
         .fact("Headers", api.headers.iter().map(apis::header))
 }

@@ -162,7 +162,7 @@ pub mod __private {
     pub use crate::blueprint::{Blueprint, Body, Message, Part, Text, features};
     #[cfg(feature = "run")]
     pub use crate::run::OPTIONS;
-    pub use crate::server::{Blob, IntoOutput, Json, NoInput, Operation, blocking};
+    pub use crate::server::{Blob, IntoOutput, Json, NoInput, Operation, Startup, blocking};
     pub use crate::session::Broadcaster as Hub;
     pub use crate::uri::expand;
     #[cfg(feature = "bytes")]

@@ -15,6 +15,8 @@ pub(crate) fn named_by(design: &Design) -> Vec<String> {
             .iter()
             .map(|service| service.ty.source.as_str()),
     );
+    let builds = design.services.iter().filter_map(|one| one.build.as_ref());
+    sources.extend(builds.map(|build| build.source.as_str()));
     let patterns = design.errors.iter().flat_map(|failure| &failure.when);
     sources.extend(patterns.map(|when| when.source.as_str()));
     let calls = design.tools.iter().filter_map(|tool| tool.handler.call());

@@ -27,7 +27,7 @@ Examples:
 
 /// Serve a design at once, with no code generated
 #[derive(clap::Args)]
-#[command(after_help = format!("{EXAMPLES}\n\nThe other flags are a compiled server's. {OPTIONS}"))]
+#[command(after_help = format!("{EXAMPLES}\n\nThe other flags are a compiled server's. {OPTIONS}{}", settings_help()))]
 pub(crate) struct Args {
     /// A design that needs no Rust code, unless --mock is given; or an OpenAPI document, by path or URL
     design: PathBuf,
@@ -48,6 +48,19 @@ pub(crate) struct Args {
     choosing: Choosing,
     #[command(flatten)]
     reading: Reading,
+}
+
+/// For `mcp-gen serve DESIGN --help`, which the parser answers before it gives the design's path.
+fn settings_help() -> String {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let wants_help = words.iter().any(|word| word == "--help" || word == "-h");
+    let design = match &words[..] {
+        [command, path, ..] if command == "serve" && wants_help => Design::load(path).ok(),
+        _ => None,
+    };
+    design.map_or_else(String::new, |design| {
+        mcp_gen_lowering::config::help(&design)
+    })
 }
 
 /// Moves this command's flags out from among the server's, where the parser leaves all that follow the first of those.

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use mcp_gen_dsl::model::{Call, Rust, When};
+use mcp_gen_dsl::model::{Call, Rust, Service, When};
 use mcp_gen_lowering::naming::{bare, ident};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::docs::doc;
 use super::module::{Module, PRELUDE, RUNTIME, is_in_prelude, last_name, tokens_of};
 use super::signature::{Parameter, Signature};
 use super::usage::Usage;
-use super::{print, user_code};
+use super::{print, setup, user_code};
 use crate::plan::{Body, FailureVariant, Method, Plan, mentioned_names};
 
 /// The runtime's names that a call may use without importing them.
@@ -49,6 +49,23 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     }
 
     let (mut mentions, mut usages) = (BTreeSet::new(), Vec::new());
+    if plan.has_setup() {
+        module.push(setup::constructor(&module));
+    }
+    for (_, build) in setup::builds(plan) {
+        mentions.extend(setup::mentions(build));
+        usages.push(Usage::of_statements(&build.syntax));
+    }
+    // The functions that build services spell the types of services.
+    for service in plan
+        .design
+        .services
+        .iter()
+        .filter(|_| setup::builds(plan).next().is_some())
+    {
+        let ty = plan.imports.expand(&service.ty.syntax);
+        mentioned_names(ty.into_token_stream(), &mut mentions);
+    }
     for method in &plan.methods {
         if let Some(call) = method.call {
             let usage = Usage::of_statements(&call.body.syntax);
@@ -214,22 +231,36 @@ fn function(
     }
     let mut services: Vec<_> = plan
         .design
-        .services
-        .iter()
+        .supplied_services()
         .map(|service| &service.ident)
         .collect();
     services.retain(|service| variables.declare(service));
     // A service of this name hides the parameter, so it is taken last.
     services.sort_by_key(|service| *service == "services");
 
+    let mut from_setup = Vec::new();
+    if plan.design.config.is_some() && variables.declare(&ident("config")) {
+        let setup = module.sibling("Setup");
+        from_setup.push(quote!(let config = &#setup::of(ctx)?.config;));
+    }
+    for Service { ident: name, .. } in plan.design.built_services() {
+        if variables.declare(name) {
+            let setup = module.sibling("Setup");
+            from_setup.push(quote!(let #name = &*#setup::of(ctx)?.#name;));
+        }
+    }
+
     let mut parameters = Vec::new();
-    let mut bindings = quote!(#(let #services = &*services.#services;)*);
-    if !plan.design.services.is_empty() {
+    let mut bindings = quote!(#(let #services = &*services.#services;)* #(#from_setup)*);
+    if plan.has_supplied_services() {
         let name = variables.parameter("services", !services.is_empty());
         let ty = module.path("super::Services");
         parameters.push(quote!(#name: &#ty));
     }
-    let (name, context) = (variables.parameter("ctx", false), module.runtime("Context"));
+    let (name, context) = (
+        variables.parameter("ctx", !from_setup.is_empty()),
+        module.runtime("Context"),
+    );
     parameters.push(quote!(#name: &#context));
     if let Some(Parameter { name, ty }) = &signature.input {
         let name = variables.parameter(input_type.map_or(name, |_| "input"), !fields.is_empty());

@@ -78,12 +78,13 @@ fn exports(plan: &Plan<'_>, module: &str) -> Option<TokenStream> {
             pub use server::server;
         ),
         "service" => {
-            let services = (!plan.design.services.is_empty()).then_some("Services");
+            let services = plan.has_supplied_services().then_some("Services");
             let mut names: Vec<_> = plan
                 .traits()
                 .into_iter()
                 .map(|owner| owner.name())
                 .chain(services)
+                .chain(plan.has_setup().then_some("Setup"))
                 .collect();
             names.sort_unstable();
             let names = names.into_iter().map(tokens_of);

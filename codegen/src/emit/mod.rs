@@ -13,6 +13,7 @@ mod notifier;
 mod print;
 mod server;
 mod service;
+mod setup;
 mod shapes;
 mod signature;
 mod spelling;

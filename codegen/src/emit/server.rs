@@ -9,7 +9,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::lints::may_be_unused;
 use super::module::{Module, tokens_of};
 use super::signature::input_name;
-use super::{print, shapes};
+use super::{print, setup, shapes};
 use crate::plan::{Method, Plan, Role};
 use mcp_gen_lowering::operations::{CacheHint, Operation};
 
@@ -20,7 +20,7 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         "Joins each operation to its checks and its method.",
     );
     let (mut parameters, mut fields, mut names) = (Vec::new(), Vec::new(), Vec::new());
-    if !plan.design.services.is_empty() {
+    if plan.has_supplied_services() {
         let services = module.path("super::Services");
         let unused = plan
             .methods
@@ -132,6 +132,7 @@ fn preamble(module: &Module<'_, '_>) -> TokenStream {
         module.require("api");
     }
     let mut statements = shapes::registrations(module);
+    statements.extend(setup::registration(module));
     if !module.plan.failures.is_empty() {
         let failure = module.path("super::failure");
         statements.extend(quote!(mcp.failures(#failure::classify);));
@@ -263,7 +264,10 @@ fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
     let (function, receiver) = match method.call {
         Some(_) => (
             module.path("super::calls"),
-            (!module.plan.design.services.is_empty()).then(|| quote!(&state.services)),
+            module
+                .plan
+                .has_supplied_services()
+                .then(|| quote!(&state.services)),
         ),
         None => (
             module.sibling(role.owner().name()),

@@ -11,7 +11,7 @@ use super::docs::{doc, wire_name};
 use super::lints::may_be_unused;
 use super::module::{Module, RUNTIME, Site, is_in_prelude, tokens_of};
 use super::signature::Signature;
-use super::{print, user_code};
+use super::{print, setup, user_code};
 use crate::plan::{Method, Plan, Role, Trait, mentioned_names};
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
@@ -23,8 +23,15 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     if !plan.design.services.is_empty() {
         import_mentioned_types(&mut module);
         module.push(user_code::glob_imports(&module));
+    }
+    if plan.has_supplied_services() {
         module.push(services(&module));
-        module.push(services_debug(&module));
+        module.push(opaque_debug(&module, "Services"));
+    }
+    if plan.has_setup() {
+        module.push(setup::definition(&module));
+        module.push(setup::accessor(&module));
+        module.push(opaque_debug(&module, "Setup"));
     }
     for owner in plan.traits() {
         module.push(definition(&module, owner));
@@ -41,6 +48,7 @@ fn import_mentioned_types(module: &mut Module<'_, '_>) {
             &mut names,
         );
     }
+    names.retain(|name| name != "Setup" || !plan.has_setup());
     names.retain(|name| {
         !is_in_prelude(name) && !["Service", "Services", "PromptProvider"].contains(&name.as_str())
     });
@@ -61,9 +69,8 @@ fn services(module: &Module<'_, '_>) -> TokenStream {
         .iter()
         .flat_map(|method| &method.mentions)
         .collect();
-    let fields = plan.design.services.iter().map(|service| {
-        let (ident, ty) = (&service.ident, plan.imports.expand(&service.ty.syntax));
-        let ty = module.generic("std::sync::Arc", &quote!(#ty));
+    let fields = plan.design.supplied_services().map(|service| {
+        let (ident, ty) = (&service.ident, setup::shared_type(module, service));
         let allow = (!mentions.contains(&bare(ident))).then(may_be_unused);
         let origin = print::origin(
             plan.design,
@@ -80,12 +87,12 @@ fn services(module: &Module<'_, '_>) -> TokenStream {
 }
 
 /// A service need not be `Debug`.
-fn services_debug(module: &Module<'_, '_>) -> TokenStream {
-    let fmt = module.path("std::fmt");
+fn opaque_debug(module: &Module<'_, '_>, name: &str) -> TokenStream {
+    let (fmt, ident) = (module.path("std::fmt"), tokens_of(name));
     quote! {
-        impl #fmt::Debug for Services {
+        impl #fmt::Debug for #ident {
             fn fmt(&self, f: &mut #fmt::Formatter<'_>) -> #fmt::Result {
-                f.debug_struct("Services").finish_non_exhaustive()
+                f.debug_struct(#name).finish_non_exhaustive()
             }
         }
     }

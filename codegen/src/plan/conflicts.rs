@@ -22,6 +22,7 @@ fn hidden_names(plan: &Plan<'_>, method: &Method<'_>) -> Vec<Diagnostic> {
     };
     let is_taken = |name: &str| match name {
         "ctx" => true,
+        "config" if plan.design.config.is_some() => true,
         "stream" => matches!(method.role, Role::Tool(tool) if tool.stream.is_some()),
         "changes" if matches!(method.role, Role::Watch(..)) => true,
         _ => plan

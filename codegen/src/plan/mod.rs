@@ -184,6 +184,16 @@ impl<'d> Plan<'d> {
         !self.existing.has(ty) && !self.floats.has(ty)
     }
 
+    /// Whether there is a struct `Services`.
+    pub(crate) fn has_supplied_services(&self) -> bool {
+        self.design.supplied_services().next().is_some()
+    }
+
+    /// Whether there is a struct `Setup`.
+    pub(crate) fn has_setup(&self) -> bool {
+        self.design.config.is_some() || self.design.built_services().next().is_some()
+    }
+
     /// Whether anything can be sent outside a request.
     pub(crate) fn has_notifier(&self) -> bool {
         let lists = |method: &Method<'_>| matches!(method.role, Role::List(_));

@@ -51,10 +51,17 @@ fn rust_name(field: &Field) -> Spanned<String> {
     }
 }
 
-/// A `call` sees the fields of a field map beside the services, `ctx` and `stream`.
+/// A `call` sees the fields of a field map beside the services, `config`, `ctx` and `stream`.
 fn shadows(model: &Model, found: &mut Vec<Diagnostic>) {
+    let config = model.config.iter();
     let services: HashMap<_, _> = (model.services.iter())
-        .map(|service| (service.ident.unraw().to_string(), service.name.span))
+        .map(|one| {
+            (
+                one.ident.unraw().to_string(),
+                (one.name.span, "the service"),
+            )
+        })
+        .chain(config.map(|one| ("config".to_owned(), (one.ty.span, "the settings"))))
         .collect();
     for (handler, input) in model.handlers() {
         let (Some(_), Some(Kind::Struct(body))) = (handler.call(), input.map(|ty| &ty.kind)) else {
@@ -78,7 +85,7 @@ fn shadows(model: &Model, found: &mut Vec<Diagnostic>) {
             found.push(
                 service
                     .into_iter()
-                    .fold(error, |error, at| error.at(*at, "the service")),
+                    .fold(error, |error, (at, what)| error.at(*at, *what)),
             );
         }
     }

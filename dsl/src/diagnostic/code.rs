@@ -77,6 +77,7 @@ codes! {
         UndeclaredVariable = "undeclared-variable",
         BadMethod = "bad-method",
         UnknownApi = "unknown-api",
+        UnknownSetting = "unknown-setting",
         SecretInDesign = "secret-in-design",
         BadRoute = "bad-route",
         PathMismatch = "path-mismatch",

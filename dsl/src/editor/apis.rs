@@ -13,8 +13,7 @@ pub struct Api {
     /// What it is, for the reference.
     pub description: Option<Text>,
     /// What every path follows, such as `https://api.example.com/v1`. `--api` replaces it.
-    #[schemars(pattern("^https?://"))]
-    pub url: Option<String>,
+    pub url: Option<Url>,
     /// Its credentials; or a list, of which the first that is set is used.
     pub auth: Option<Auth>,
     /// Sent with every request.
@@ -61,6 +60,25 @@ pub struct Secret {
     pub env: Option<String>,
     /// The path of a file that holds it, where the server runs.
     pub file: Option<String>,
+    /// The entry of `config` that holds it.
+    pub config: Option<String>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum Url {
+    Written(
+        #[schemars(pattern("^https?://"))]
+        String,
+    ),
+    Setting(FromConfig),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct FromConfig {
+    /// The entry of `config` that holds it.
+    pub config: String,
 }
 
 #[derive(JsonSchema)]

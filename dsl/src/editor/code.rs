@@ -26,3 +26,19 @@ pub enum Hook {
     Method(bool),
     Call(Call),
 }
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum TypeOrService {
+    Type(String),
+    Service(Service),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct Service {
+    /// Its Rust type.
+    pub r#type: String,
+    /// The body of a Rust block that makes it when the server starts, from `config` and the services above.
+    pub build: Option<Text>,
+}

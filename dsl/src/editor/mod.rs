@@ -66,8 +66,10 @@ pub struct Design {
     pub allow: Option<Vec<Lint>>,
     /// Rust paths to import for `call` and `when`, such as `futures::StreamExt`.
     pub r#use: Option<OneOrMore>,
+    /// Settings, each from a flag or a variable, that `call`, `build` and `apis` can use. `name?` is optional.
+    pub config: Section<types::Type>,
     /// Existing Rust types that a `call` reaches by name.
-    pub services: Section<String>,
+    pub services: Section<code::TypeOrService>,
     /// HTTP APIs that a `request` or a `call` reaches.
     pub apis: Section<Option<apis::Api>>,
     /// Named types.
@@ -169,13 +171,15 @@ mod tests {
 
     use crate::read::keys::{self, Place};
 
-    const PLACES: [(&str, Place); 26] = [
+    const PLACES: &[(&str, Place)] = &[
         ("", keys::DESIGN),
         ("/definitions/Http", keys::HTTP),
         ("/definitions/Server", keys::SERVER),
         ("/definitions/Cache", keys::CACHE),
         ("/definitions/Icon", keys::ICON),
         ("/definitions/Definition", keys::DEFINITION),
+        ("/definitions/Service", keys::SERVICE),
+        ("/definitions/FromConfig", keys::FROM_CONFIG),
         ("/definitions/Call", keys::HOOK),
         ("/definitions/Error", keys::ERROR),
         ("/definitions/Tool", keys::TOOL),
@@ -201,7 +205,7 @@ mod tests {
     #[test]
     fn documents_exactly_the_keys_that_the_reader_takes() {
         let schema = super::design_schema();
-        for (pointer, place) in &PLACES {
+        for (pointer, place) in PLACES {
             let properties = schema.pointer(&format!("{pointer}/properties"));
             let properties = properties
                 .and_then(|value| value.as_object())

@@ -12,11 +12,9 @@ pub(super) fn check(model: &Model, found: &mut Vec<Diagnostic>) {
     let calls = handlers.iter().filter_map(|(handler, _)| handler.call());
     // Words, not tokens: a format string may name a service too.
     let words: HashSet<String> = calls
-        .flat_map(|call| {
-            call.body
-                .source
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-        })
+        .map(|call| &call.body)
+        .chain(model.services.iter().filter_map(|one| one.build.as_ref()))
+        .flat_map(|code| (code.source).split(|c: char| !c.is_alphanumeric() && c != '_'))
         .map(fold)
         .collect();
     let unused = |code, noun: &str, name: &Name, help| {
@@ -25,9 +23,12 @@ pub(super) fn check(model: &Model, found: &mut Vec<Diagnostic>) {
             .help(help)
     };
 
+    // A method of the user's own may reach any built service, return any error, and call any API.
+    let has_methods = (handlers.iter()).any(|(handler, _)| matches!(handler, Handler::Method));
     for service in model
         .services
         .iter()
+        .filter(|one| one.build.is_none() || !has_methods)
         .filter(|one| !words.contains(&fold(&one.ident.to_string())))
     {
         found.push(unused(
@@ -38,8 +39,7 @@ pub(super) fn check(model: &Model, found: &mut Vec<Diagnostic>) {
         ));
     }
 
-    // A method of the user's own may return any error, and call any API.
-    if !(handlers.iter()).any(|(handler, _)| matches!(handler, Handler::Method)) {
+    if !has_methods {
         let requested: HashSet<_> = model.endpoints().map(|one| &one.request.api).collect();
         let is_named = |name: &str| name.split('-').all(|part| words.contains(&fold(part)));
         for Api { name, .. } in &model.apis {
@@ -62,7 +62,12 @@ pub(super) fn check(model: &Model, found: &mut Vec<Diagnostic>) {
         .filter(|(_, named)| named.form || is_called(&named.name))
         .map(|(index, named)| Type::new(Kind::Named(TypeId(index)), named.name.span))
         .collect();
-    let reached = reach(model, model.operation_types().chain(&forms), |_| {});
+    let config = model.config.iter().map(|config| &config.ty);
+    let reached = reach(
+        model,
+        model.operation_types().chain(config).chain(&forms),
+        |_| {},
+    );
     for (named, _) in model
         .types
         .iter()

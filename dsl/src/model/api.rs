@@ -12,6 +12,8 @@ pub struct Api {
     pub description: Option<Spanned<String>>,
     /// `http` or `https`, with no user, query or fragment. Without it, `--api` must give one.
     pub url: Option<Spanned<String>>,
+    /// The setting that holds the URL, in place of `url`.
+    pub url_setting: Option<String>,
     /// The first that is set is used.
     pub auth: Vec<Credential>,
     pub headers: Vec<(Name, Setting)>,
@@ -27,6 +29,8 @@ pub struct Api {
 pub enum Secret {
     Env(String),
     File(String),
+    /// An entry of `config`. It is `sensitive`, unless plain text could stand in its place.
+    Config(String),
 }
 
 /// Text that a design may hold, or else keep secret.

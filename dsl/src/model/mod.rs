@@ -5,6 +5,7 @@
 
 mod api;
 mod binding;
+mod config;
 mod constraint;
 pub(crate) mod header;
 pub(crate) mod identifiers;
@@ -21,6 +22,7 @@ mod visit;
 
 pub use api::{Api, Credential, OAuthClient, Replies, Secret, Setting};
 pub use binding::{Binding, Endpoint, Parameter};
+pub use config::{Config, ConfigEntry};
 pub use constraint::Constraint;
 pub use header::mend_headers;
 pub use json::Json;
@@ -66,6 +68,7 @@ pub struct Model {
     pub client: bool,
     /// Each tree is what follows the keyword `use`. No two have the same text.
     pub uses: Vec<Rust<syn::UseTree>>,
+    pub config: Option<Config>,
     pub services: Vec<Service>,
     pub apis: Vec<Api>,
     /// Indexed by [`TypeId`].

@@ -26,6 +26,20 @@ pub struct Service {
     pub ident: syn::Ident,
     /// May be unsized, as `dyn Trait` is.
     pub ty: Rust<syn::Type>,
+    /// The statements that make it when the server starts. Without them, the program supplies it.
+    pub build: Option<Rust<Vec<syn::Stmt>>>,
+}
+
+impl super::Model {
+    /// The services that the program hands to the server.
+    pub fn supplied_services(&self) -> impl Iterator<Item = &Service> {
+        self.services.iter().filter(|one| one.build.is_none())
+    }
+
+    /// The services that the design makes, in the order in which it does.
+    pub fn built_services(&self) -> impl Iterator<Item = &Service> {
+        self.services.iter().filter(|one| one.build.is_some())
+    }
 }
 
 /// What runs for an operation.

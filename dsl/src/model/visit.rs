@@ -3,9 +3,11 @@
 use super::{Content, Direction, DynamicResource, Handler, Model, Output, ResourceOutput, Type};
 
 impl Model {
-    /// Every type that is not written inside another: named types first, then [`Self::operation_types`].
+    /// Every type that is not written inside another: named types, [`Self::operation_types`], and `config`.
     pub fn roots(&self) -> impl Iterator<Item = &Type> {
-        (self.types.iter().map(|named| &named.ty)).chain(self.operation_types())
+        (self.types.iter().map(|named| &named.ty))
+            .chain(self.operation_types())
+            .chain(self.config.iter().map(|config| &config.ty))
     }
 
     /// Every type, those inside others included, in the order of their ids.
@@ -91,6 +93,7 @@ impl Model {
     /// [`Self::roots`], but for the fields of errors.
     pub(crate) fn shapes_mut(&mut self) -> Vec<&mut Type> {
         let mut all: Vec<_> = self.types.iter_mut().map(|named| &mut named.ty).collect();
+        all.extend(self.config.iter_mut().map(|config| &mut config.ty));
         for tool in &mut self.tools {
             all.extend(tool.input.iter_mut().chain(&mut tool.stream));
             if let Output::Value(ty) = &mut tool.output {

@@ -20,10 +20,15 @@ impl Reader<'_> {
         }
         self.api_names.insert(name.value.clone());
         let keys = self.keys(&entry.value, entry.key.span, &API);
+        let (url, url_setting) = match keys.get("url") {
+            Some(node) if node.as_map().is_some() => (None, self.url_setting(node)),
+            node => (node.and_then(|node| self.base_url(node)), None),
+        };
         Some(Api {
             name,
             description: self.optional(&keys, "description", Self::prose),
-            url: self.optional(&keys, "url", Self::base_url),
+            url,
+            url_setting,
             auth: self.one_or_more(keys.get("auth"), Self::credential),
             headers: (self.optional(&keys, "headers", Self::api_headers)).unwrap_or_default(),
             timeout: self.optional(&keys, "timeout", Self::timeout),
@@ -63,7 +68,9 @@ impl Reader<'_> {
                 && !uri.has_fragment()
         });
         let help = match url.contains(['{', '$']) {
-            true => "write it out; `--api URL` replaces it when the server starts",
+            true => {
+                "write it out, or as `{config: NAME}`; `--api URL` replaces it when the server starts"
+            }
             false => "write one such as `https://api.example.com/v1`",
         };
         (is_valid.then_some(url)).or_else(|| self.bad_value(node, "an HTTP URL", help))

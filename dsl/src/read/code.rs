@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 
 use super::Reader;
-use super::keys::{HOOK, Keys};
+use super::keys::{HOOK, Keys, SERVICE};
 use super::values::name_of;
 use crate::diagnostic::Code;
 use crate::model::{Call, Handler, Rust, Service, When};
@@ -19,6 +19,10 @@ const DEEPEST_RUST: usize = 400;
 const NESTING: usize = 3;
 const BRACKETS: usize = 10;
 
+/// A key that holds a block, and what removing it does.
+const CALL: (&str, &str) = ("call", "implement a method");
+const BUILD: (&str, &str) = ("build", "supply the service from the program");
+
 impl Reader<'_> {
     /// `call` and `blocking`.
     pub(super) fn handler(&mut self, keys: &Keys) -> Handler {
@@ -26,7 +30,7 @@ impl Reader<'_> {
         if blocking && !keys.has("call") {
             self.misplaced(keys, "blocking", "beside a `call`");
         }
-        match self.optional(keys, "call", Self::block) {
+        match self.optional(keys, "call", |reader, node| reader.block(node, CALL)) {
             Some(body) => Handler::Call(Call { body, blocking }),
             None => Handler::Method,
         }
@@ -52,15 +56,15 @@ impl Reader<'_> {
         Some(node.span.with(self.handler(&keys)))
     }
 
-    fn block(&mut self, node: &Node) -> Option<Rust<Vec<syn::Stmt>>> {
-        let mut empty = Code::EmptyCall.error("this `call` is empty");
+    fn block(&mut self, node: &Node, (key, instead): (&str, &str)) -> Option<Rust<Vec<syn::Stmt>>> {
+        let mut empty = Code::EmptyCall.error(format!("this `{key}` is empty"));
         empty = match node.unused_anchor() {
             Some(anchor) => empty
                 .at(anchor, "YAML reads this as an anchor")
                 .help(yaml::quoting_help(self.file_text(anchor), anchor)),
             None => empty
                 .at(node.span, "")
-                .help("write Rust here, or remove `call` to implement a method"),
+                .help(format!("write Rust here, or remove `{key}` to {instead}")),
         };
         if node.is_null() {
             return self.fail(empty);
@@ -110,7 +114,16 @@ impl Reader<'_> {
 
     pub(super) fn service(&mut self, entry: &Entry) -> Option<Service> {
         let name = name_of(entry);
-        let ty = self.rust_type(&entry.value);
+        let (ty, build) = match entry.value.as_map() {
+            None => (self.rust_type(&entry.value), None),
+            Some(_) => {
+                let keys = self.keys(&entry.value, entry.key.span, &SERVICE);
+                (
+                    self.required(&keys, ("type", "crate::Store"), Self::rust_type),
+                    self.optional(&keys, "build", |reader, node| reader.block(node, BUILD)),
+                )
+            }
+        };
         let ident = self.identifier(&name)?;
         if matches!(name.as_str(), "ctx" | "stream" | "input") {
             let error = Code::ShadowedName.error(format!("a service cannot be named `{name}`"));
@@ -121,6 +134,7 @@ impl Reader<'_> {
             name,
             ident,
             ty: ty?,
+            build,
         })
     }
 

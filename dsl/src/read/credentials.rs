@@ -1,6 +1,7 @@
 //! `auth`, and secrets, which a design may only point to.
 
 use super::Reader;
+use super::config::Use;
 use super::keys::{API_KEY, BASIC, CREDENTIAL, Keys, OAUTH_CLIENT, Place, SECRET};
 use super::requests::misnamed;
 use crate::diagnostic::Code;
@@ -111,12 +112,16 @@ impl Reader<'_> {
 
     pub(super) fn setting(&mut self, node: &Node) -> Option<Setting> {
         if node.as_map().is_some() || node.text().and_then(variable_in).is_some() {
-            return self.secret(node).map(Setting::Secret);
+            return self.source(node, Use::Text).map(Setting::Secret);
         }
         self.line(node).map(Setting::Text)
     }
 
     fn secret(&mut self, node: &Node) -> Option<Secret> {
+        self.source(node, Use::Secret)
+    }
+
+    fn source(&mut self, node: &Node, purpose: Use) -> Option<Secret> {
         if let Some(text) = node.text().filter(|_| !node.is_null()) {
             let Some(name) = variable_in(text) else {
                 let help = format!("write `{FROM_ENV}` or `{{file: /run/secrets/token}}`");
@@ -131,6 +136,9 @@ impl Reader<'_> {
         }
         let kind = self.kind_of(&keys, node, &SECRET)?;
         let node = keys.get(kind)?;
+        if kind == "config" {
+            return self.use_setting(node, purpose).map(Secret::Config);
+        }
         let name = self.line(node)?;
         match variable_in(&name) {
             _ if kind == "file" => Some(Secret::File(name)),

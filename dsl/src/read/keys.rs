@@ -34,9 +34,9 @@ macro_rules! places {
 
 places! {
     DESIGN, "a design": "name" "version" "title" "description" "instructions" "websiteUrl" "icons" "include"
-        "http" "server" "client" "allow" "use" "services" "apis" "types" "errors" "tools" "resources"
+        "http" "server" "client" "allow" "use" "config" "services" "apis" "types" "errors" "tools" "resources"
         "prompts" "notifications" "subscriptions" "$schema";
-    INCLUDED, "an included file": "include" "use" "services" "apis" "types" "errors" "tools" "resources"
+    INCLUDED, "an included file": "include" "use" "config" "services" "apis" "types" "errors" "tools" "resources"
         "prompts" "notifications" "subscriptions" "$schema";
     HTTP, "`http`": "path";
     SERVER, "`server`": "errorCodes" "arguments" "protocolVersions" "describeConstraints" "cache" "resultBytes";
@@ -46,6 +46,7 @@ places! {
         "tag" "form" "nullable" "description" "title" "default" "examples" "deprecated" "rustName"
         "sensitive" "header" "complete" "in" "as" "style" "explode" "whole" "filename" "contentType"
         "sendDefault";
+    SERVICE, "a service": "type" "build";
     HOOK, "this map": "call" "blocking";
     ERROR, "an error": "description" "fields" "kind" "when" "status" "api" "operations";
     TOOL, "a tool": "description" "title" "icons" "meta" "input" "output" "stream" "readOnly" "destructive"
@@ -61,7 +62,8 @@ places! {
     SUBSCRIPTION, "a subscription": "resource" "description" "watch";
     API, "an API": "description" "url" "auth" "headers" "timeout" "retries" "replyBytes" "roots";
     CREDENTIAL, "a credential": "bearer" "basic" "apiKey" "clientCredentials" "tokenExchange" "all";
-    SECRET, "a secret": "env" "file";
+    SECRET, "a secret": "env" "file" "config";
+    FROM_CONFIG, "this map": "config";
     BASIC, "`basic`": "user" "password";
     API_KEY, "`apiKey`": "in" "name" "value" "prefix";
     OAUTH_CLIENT, "an OAuth client": "tokenUrl" "clientId" "clientSecret" "scopes" "audience" "resource"

@@ -6,6 +6,7 @@
 mod advice;
 mod apis;
 mod code;
+mod config;
 mod constraints;
 mod credentials;
 mod files;
@@ -56,6 +57,7 @@ pub(crate) fn design(
         identifiers: Vec::new(),
         type_ids: HashMap::new(),
         api_names: BTreeSet::new(),
+        setting_uses: Vec::new(),
         patterns: HashMap::new(),
         embedded: BTreeMap::new(),
         templates: minijinja::Environment::new(),
@@ -77,6 +79,8 @@ struct Reader<'a> {
     identifiers: Vec<Spanned<String>>,
     type_ids: HashMap<Arc<str>, TypeId>,
     api_names: BTreeSet<String>,
+    /// Each `{config: NAME}`, until all types are known.
+    setting_uses: Vec<(Spanned<String>, config::Use)>,
     patterns: HashMap<String, Pattern>,
     embedded: BTreeMap<PathBuf, Arc<[u8]>>,
     templates: minijinja::Environment<'static>,

@@ -35,7 +35,7 @@ impl Reader<'_> {
         let types = self.named_types(&types);
         let apis = self.each(&files, "apis", Self::api);
         let resources = self.each(&files, "resources", Self::resource);
-        let model = Model {
+        let mut model = Model {
             version: self.identity(&top, ("version", "1.0.0")),
             presentation: self.presentation(&top),
             instructions: self.optional(&top, "instructions", Self::prose),
@@ -47,6 +47,7 @@ impl Reader<'_> {
             client: self.flag(&top, "client"),
             allow: self.allow(&top),
             uses: self.uses(&files),
+            config: None,
             services: self.each(&files, "services", Self::service),
             errors: self.each(&files, "errors", Self::failure),
             tools: self.each(&files, "tools", Self::tool),
@@ -60,6 +61,8 @@ impl Reader<'_> {
             types,
             resources,
         };
+        model.config = self.config(&files, &model);
+        self.check_setting_uses(&model);
         let exposed = model.tools.len()
             + model.resources.len()
             + model.prompts.len()

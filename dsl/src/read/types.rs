@@ -88,8 +88,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn fields(&mut self, node: &Node) -> Option<Vec<Field>> {
-        let mut places: HashMap<String, Span> = HashMap::new();
         let entries = self.entries(node, "types")?;
+        Some(self.fields_of(entries))
+    }
+
+    pub(super) fn fields_of(&mut self, entries: &[Entry]) -> Vec<Field> {
+        let mut places: HashMap<String, Span> = HashMap::new();
         let mut fields = Vec::with_capacity(entries.len());
         for entry in entries {
             let (name, presence) = field_name(entry.name());
@@ -103,7 +107,7 @@ impl Reader<'_> {
                 }),
             }
         }
-        Some(fields)
+        fields
     }
 
     pub(super) fn definition(&mut self, node: &Node, position: Position) -> Type {

@@ -5,21 +5,40 @@
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use mcp_gen_runtime::__private::cloned_into;
-use mcp_gen_runtime::{Context, Error, StreamSender};
+use mcp_gen_runtime::__private::{Startup, cloned_into};
+use mcp_gen_runtime::{Context, Error, ServerError, StreamSender};
 
-use super::{Failure, Services, types};
+use super::{Failure, Setup, types};
 
 use super::types::TicketParams;
 use super::Notify as _;
 
+impl Setup {
+    pub(super) async fn build(mut startup: Startup) -> Result<Self, ServerError> {
+        let config = startup.config()?;
+        let store = startup.service("store", Self::build_store(&config)).await?;
+        startup.finish(Self { config, store })
+    }
+
+    #[allow(
+        unused_variables,
+        clippy::too_many_arguments,
+        reason = "it depends on the design"
+    )]
+    async fn build_store(
+        config: &types::Config,
+    ) -> Result<Arc<crate::store::TicketStore>, Error> {
+        Ok(Arc::new(crate::store::TicketStore::open(config.db.as_ref())?)) // design.yaml: services.store.build
+    }
+}
+
 pub(super) async fn call_get_ticket(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
     input: types::GetTicketInput,
 ) -> Result<types::Ticket, Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::GetTicketInput { id } = input;
 
     let output: types::Ticket = store // design.yaml: tools.get_ticket.call
@@ -30,11 +49,10 @@ pub(super) async fn call_get_ticket(
 }
 
 pub(super) async fn call_search_tickets(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
     input: types::SearchTicketsInput,
 ) -> Result<Vec<types::Ticket>, Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::SearchTicketsInput { query, limit } = input;
 
     let output: Vec<types::Ticket> = store.search(&query, limit).await?; // design.yaml: tools.search_tickets.call
@@ -42,11 +60,10 @@ pub(super) async fn call_search_tickets(
 }
 
 pub(super) async fn call_close_ticket(
-    services: &Services,
     ctx: &Context,
     input: types::CloseTicketInput,
 ) -> Result<types::Ticket, Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::CloseTicketInput { id, body } = input;
 
     let ticket = store.close(id, &body.resolution).await?; // design.yaml: tools.close_ticket.call
@@ -57,11 +74,10 @@ pub(super) async fn call_close_ticket(
 
 #[deny(unused_must_use)]
 pub(super) async fn call_export_tickets(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
     stream: StreamSender<types::Ticket>,
 ) -> Result<(), Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
 
     stream.try_send_all(store.all()).await?; // design.yaml: tools.export_tickets.call
     Ok(())
@@ -69,12 +85,11 @@ pub(super) async fn call_export_tickets(
 
 #[deny(unused_must_use)]
 pub(super) async fn call_follow_ticket(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
     input: types::FollowTicketInput,
     stream: StreamSender<types::Ticket>,
 ) -> Result<(), Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::FollowTicketInput { id } = input;
 
     stream.send(store.find(id).await?.ok_or(Failure::NoSuchTicket { id })?).await?; // design.yaml: tools.follow_ticket.call
@@ -83,11 +98,10 @@ pub(super) async fn call_follow_ticket(
 }
 
 pub(super) async fn call_read_ticket(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
     input: types::TicketParams,
 ) -> Result<types::Ticket, Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::TicketParams { id } = input;
 
     let output: types::Ticket = store // design.yaml: resources.ticket.call
@@ -98,11 +112,10 @@ pub(super) async fn call_read_ticket(
 }
 
 pub(super) async fn call_read_history(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
     input: types::HistoryParams,
 ) -> Result<Vec<types::Ticket>, Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::HistoryParams { limit, open, min_budget, label } = input;
 
     let labels = label.unwrap_or_default(); // design.yaml: resources.history.call
@@ -118,10 +131,9 @@ pub(super) async fn call_read_history(
 }
 
 pub(super) async fn call_read_agents(
-    services: &Services,
-    _ctx: &Context,
+    ctx: &Context,
 ) -> Result<BTreeMap<String, bool>, Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
 
     let output: BTreeMap<String, bool> = store.agents().await?; // design.yaml: resources.agents.call
     Ok(output)
@@ -129,11 +141,10 @@ pub(super) async fn call_read_agents(
 
 #[deny(unused_must_use)]
 pub(super) async fn call_on_agent_status(
-    services: &Services,
     ctx: &Context,
     input: types::AgentStatusPayload,
 ) -> Result<(), Error> {
-    let store = &*services.store;
+    let store = &*Setup::of(ctx)?.store;
     let types::AgentStatusPayload { agent, available } = input;
 
     store.set_agent(agent, available).await?; // design.yaml: notifications.agent_status.call

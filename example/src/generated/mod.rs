@@ -39,6 +39,6 @@ pub use failure::Failure;
 #[allow(unused_imports, reason = "the program may not use them")]
 pub use notifier::{Notifier, Notify};
 pub use server::server;
-pub use service::{PromptProvider, Service, Services};
+pub use service::{PromptProvider, Service, Setup};
 #[allow(unused_imports, reason = "the program may not use them")]
 pub use types::*;

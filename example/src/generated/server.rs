@@ -9,17 +9,16 @@ use std::time::Duration;
 use mcp_gen_runtime::__private::{Blueprint, Json, NoInput, Operation};
 use mcp_gen_runtime::{Builder, StreamSender};
 
-use super::{PromptProvider, Service, Services, calls, content, failure, shapes, types};
+use super::{PromptProvider, Service, Setup, calls, content, failure, shapes, types};
 
 /// The design's server. Call `run` on it for a program with the standard flags, or `build`
 /// to embed it in your own.
-pub fn server(services: Services, service: impl Service + PromptProvider) -> Builder {
-    let mut mcp = Blueprint::new(
-        include_str!("catalog.json"),
-        State { services, service },
-    );
+pub fn server(service: impl Service + PromptProvider) -> Builder {
+    let mut mcp = Blueprint::new(include_str!("catalog.json"), State { service });
 
     mcp.rust_type("Ticket", &shapes::TICKET);
+    mcp.config(&shapes::CONFIG);
+    mcp.setup(|_, startup| Setup::build(startup));
     mcp.failures(failure::classify);
 
     mcp.tool(
@@ -36,8 +35,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
         Operation::new("get_ticket")
             .input(&shapes::GET_TICKET_INPUT)
             .output(&shapes::TICKET),
-        |state, ctx, input| async move {
-            calls::call_get_ticket(&state.services, &ctx, input).await.map(Json)
+        |_, ctx, input| async move {
+            calls::call_get_ticket(&ctx, input).await.map(Json)
         },
     );
 
@@ -45,8 +44,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
         Operation::new("search_tickets")
             .input(&shapes::SEARCH_TICKETS_INPUT)
             .wrapped_output(&shapes::SEARCH_TICKETS_OUTPUT),
-        |state, ctx, input| async move {
-            calls::call_search_tickets(&state.services, &ctx, input).await.map(Json)
+        |_, ctx, input| async move {
+            calls::call_search_tickets(&ctx, input).await.map(Json)
         },
     );
 
@@ -55,8 +54,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
             .input(&shapes::CLOSE_TICKET_INPUT)
             .output(&shapes::TICKET)
             .scopes(&["tickets:write"]),
-        |state, ctx, input| async move {
-            calls::call_close_ticket(&state.services, &ctx, input).await.map(Json)
+        |_, ctx, input| async move {
+            calls::call_close_ticket(&ctx, input).await.map(Json)
         },
     );
 
@@ -64,9 +63,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
         Operation::new("export_tickets")
             .items(&shapes::TICKET)
             .timeout(Duration::from_secs(300)),
-        |state, ctx, _: NoInput| async move {
-            calls::call_export_tickets(&state.services, &ctx, StreamSender::new(&ctx))
-                .await
+        |_, ctx, _: NoInput| async move {
+            calls::call_export_tickets(&ctx, StreamSender::new(&ctx)).await
         },
     );
 
@@ -75,14 +73,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
             .input(&shapes::FOLLOW_TICKET_INPUT)
             .items(&shapes::TICKET)
             .timeout(Duration::from_secs(300)),
-        |state, ctx, input| async move {
-            calls::call_follow_ticket(
-                    &state.services,
-                    &ctx,
-                    input,
-                    StreamSender::new(&ctx),
-                )
-                .await
+        |_, ctx, input| async move {
+            calls::call_follow_ticket(&ctx, input, StreamSender::new(&ctx)).await
         },
     );
 
@@ -90,8 +82,8 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
 
     mcp.resource(
         Operation::new("ticket").input(&shapes::TICKET_PARAMS).output(&shapes::TICKET),
-        |state, ctx, params| async move {
-            calls::call_read_ticket(&state.services, &ctx, params).await.map(Json)
+        |_, ctx, params| async move {
+            calls::call_read_ticket(&ctx, params).await.map(Json)
         },
     );
     mcp.list(
@@ -105,16 +97,14 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
         Operation::new("history")
             .input(&shapes::HISTORY_PARAMS)
             .output(&shapes::HISTORY_OUTPUT),
-        |state, ctx, params| async move {
-            calls::call_read_history(&state.services, &ctx, params).await.map(Json)
+        |_, ctx, params| async move {
+            calls::call_read_history(&ctx, params).await.map(Json)
         },
     );
 
     mcp.resource(
         Operation::new("agents").output(&shapes::AGENTS_OUTPUT),
-        |state, ctx, _: NoInput| async move {
-            calls::call_read_agents(&state.services, &ctx).await.map(Json)
-        },
+        |_, ctx, _: NoInput| async move { calls::call_read_agents(&ctx).await.map(Json) },
     );
 
     mcp.subscribable::<types::TicketParams>("ticket");
@@ -146,15 +136,12 @@ pub fn server(services: Services, service: impl Service + PromptProvider) -> Bui
     mcp.incoming(
         Operation::new("notifications/helpdesk/agent_status")
             .input(&shapes::AGENT_STATUS_PAYLOAD),
-        |state, ctx, payload| async move {
-            calls::call_on_agent_status(&state.services, &ctx, payload).await
-        },
+        |_, ctx, payload| async move { calls::call_on_agent_status(&ctx, payload).await },
     );
 
     mcp.into_builder().http_path("/mcp")
 }
 
 struct State<S> {
-    services: Services,
     service: S,
 }

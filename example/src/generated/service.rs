@@ -12,15 +12,28 @@ use mcp_gen_runtime::{Completion, Context, Error, PromptMessage, ResourcePage};
 
 use super::types;
 
-/// The existing objects that the design's calls use.
-#[derive(Clone)]
-pub struct Services {
-    pub store: Arc<crate::store::TicketStore>, // design.yaml: services.store
+/// What the server reads and builds when it starts. A method finds it with [`Setup::of`].
+#[allow(dead_code, reason = "the program may not use it")]
+pub struct Setup {
+    pub config: types::Config,
+    pub store: Arc<crate::store::TicketStore>, // design.yaml: services.store.type
 }
 
-impl fmt::Debug for Services {
+impl Setup {
+    /// That of the server which runs this call.
+    ///
+    /// # Errors
+    ///
+    /// If that is the server of another design.
+    #[allow(dead_code, reason = "the program may not use it")]
+    pub fn of(ctx: &Context) -> Result<&Self, Error> {
+        ctx.setup()
+    }
+}
+
+impl fmt::Debug for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Services").finish_non_exhaustive()
+        f.debug_struct("Setup").finish_non_exhaustive()
     }
 }
 

@@ -159,3 +159,7 @@ pub(super) static AGENT_STATUS_PAYLOAD: Shape = Shape::object(
         Field::required("available", Shape::BOOLEAN),
     ],
 );
+
+pub(super) static CONFIG: Shape = Shape::object(
+    &[Field::defaulted("db", Shape::STRING, r#"":memory:""#)],
+);

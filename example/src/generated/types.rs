@@ -179,3 +179,12 @@ pub struct AgentStatusPayload {
     pub agent: String,
     pub available: bool,
 }
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(crate = "mcp_gen_runtime::serde")]
+pub struct Config {
+    /// The SQLite file of the tickets.
+    ///
+    /// Defaults to `":memory:"`.
+    pub db: String,
+}

@@ -19,8 +19,10 @@ generated! {
     existing: "existing",
     helpdesk: "helpdesk",
     keywords: "keywords",
+    named_config: "named-config",
     operations: "operations",
     published: "published",
+    settings: "settings",
     spellings: "spellings",
 }
 

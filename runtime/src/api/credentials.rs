@@ -84,6 +84,7 @@ impl Credentials {
         for (name, setting) in server.headers.iter().filter(|(name, _)| !is_given(name)) {
             let value = match read(setting) {
                 Err(Lack::Unset(_)) if is_given(STAND_IN) => continue,
+                Err(_) if matches!(setting, Setting::Unset { .. }) => continue,
                 value => value.map_err(Lack::reason)?,
             };
             if !matches!(setting, Setting::Text(_)) {
@@ -283,6 +284,8 @@ fn looks_secret(name: &str, value: &str) -> bool {
 fn read(setting: &Setting) -> Result<String, Lack> {
     let (text, source) = match setting {
         Setting::Text(text) => return Ok(text.clone()),
+        Setting::Secret { secret } => (secret.clone(), "its setting".to_owned()),
+        Setting::Unset { unset } => return Err(Lack::Unset(unset.clone())),
         Setting::Variable { env: name } => {
             let source = format!("the environment variable {name}");
             match env::var(name) {

@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Description {
-    pub(super) servers: BTreeMap<String, ApiServer>,
+    /// Each is an [`ApiServer`], once its settings are filled in.
+    pub(super) servers: BTreeMap<String, serde_json::Value>,
     pub(super) errors: Vec<StatusError>,
     pub(super) tools: HashMap<String, Route>,
     pub(super) resources: HashMap<String, Route>,
@@ -18,7 +19,7 @@ pub(super) struct Description {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct ApiServer {
-    pub(super) url: Option<String>,
+    pub(super) url: Option<Setting>,
     pub(super) auth: Vec<Credential>,
     pub(super) headers: Vec<(String, Setting)>,
     pub(super) timeout_ms: Option<u64>,
@@ -32,8 +33,20 @@ pub(super) struct ApiServer {
 #[serde(untagged)]
 pub(super) enum Setting {
     Text(String),
-    Variable { env: String },
-    File { file: PathBuf },
+    Variable {
+        env: String,
+    },
+    File {
+        file: PathBuf,
+    },
+    /// A sensitive entry of `config`.
+    Secret {
+        secret: String,
+    },
+    /// An optional entry of `config`, with the message that says that it is missing.
+    Unset {
+        unset: String,
+    },
 }
 
 #[derive(Deserialize)]

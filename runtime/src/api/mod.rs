@@ -23,6 +23,7 @@
 
 mod body;
 mod bridge;
+mod configured;
 mod credentials;
 mod description;
 mod digits;

@@ -7,10 +7,10 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use http::{HeaderMap, Method};
 
-use super::bridge;
 use super::credentials::{Credentials, GivenHeader, Hook};
-use super::description::{ApiServer, Description, Expected, Route, StatusError};
+use super::description::{ApiServer, Description, Expected, Route, Setting, StatusError};
 use super::exchange::Upstream;
+use super::{bridge, configured};
 use crate::base::{Error, OperationKind, ServerError};
 use crate::http_client::{HttpClient, SystemRoots, url};
 use crate::server::{Builder, Context, Handler, Operation, Options, Registry, Setup, damaged};
@@ -118,14 +118,17 @@ impl Apis {
 }
 
 impl Options for Apis {
-    fn finish(&mut self, _: &Setup<'_>) -> Result<(), ServerError> {
+    fn finish(&mut self, setup: &Setup<'_>) -> Result<(), ServerError> {
         (self.changes.iter()).try_for_each(|(name, _)| self.check_name(name.as_deref()))?;
         let servers = self.description.servers.iter();
         for (name, server) in servers.filter(|_| !self.is_unused) {
             let is_own = |api: &Option<String>| api.as_ref().is_none_or(|api| api == name);
             let changes = self.changes.extract_if(.., |change| is_own(&change.0));
             let errors = self.description.errors.iter().filter(|it| is_own(&it.api));
-            let upstream = connect(server, changes.map(|it| it.1), errors.cloned().collect())
+            let upstream = configured::server(server, setup.config)
+                .and_then(|server| {
+                    connect(&server, changes.map(|it| it.1), errors.cloned().collect())
+                })
                 .map_err(|reason| {
                     ServerError::new(format!("cannot use the API {name:?}: {reason}"))
                 })?;
@@ -140,15 +143,20 @@ fn connect(
     changes: impl Iterator<Item = Change>,
     errors: Vec<StatusError>,
 ) -> Result<Upstream, String> {
-    let (mut base, mut headers, mut hook) = (server.url.clone(), Vec::new(), None);
+    let mut base = match &server.url {
+        Some(Setting::Text(url)) => Ok(url.clone()),
+        Some(Setting::Unset { unset }) => Err(unset.as_str()),
+        _ => Err("it has no URL; give one with --api"),
+    };
+    let (mut headers, mut hook) = (Vec::new(), None);
     for change in changes {
         match change {
-            Change::Url(url) => base = Some(url),
+            Change::Url(url) => base = Ok(url),
             Change::Header(header) => headers.push(header),
             Change::Hook(new) => hook = Some(new),
         }
     }
-    let base = base.ok_or("it has no URL; give one with --api")?;
+    let base = base?;
     let url = url::of_server(&base).map_err(|reason| format!("its URL {reason}"))?;
     if base.contains(['?', '#']) {
         return Err("its URL must have no query and no fragment".to_owned());

@@ -1,5 +1,6 @@
 //! How generated code describes its server to the runtime.
 
+mod config;
 pub(crate) mod existing;
 mod messages;
 #[cfg(feature = "api")]
@@ -18,7 +19,9 @@ pub use text::{Part, Text};
 
 use crate::base::{Declared, Error, OperationKind, ServerError};
 use crate::protocol::{Completion, ResourcePage};
-use crate::server::{Builder, Classify, Context, Handler, IntoOutput, Operation, Output, Registry};
+use crate::server::{
+    Builder, Classify, Config, Context, Handler, IntoOutput, Operation, Output, Registry,
+};
 use crate::uri::expand;
 use crate::value::{Shape, decode};
 
@@ -29,6 +32,7 @@ use crate::value::{Shape, decode};
 pub struct Blueprint<S> {
     state: Arc<S>,
     registry: Result<Registry, ServerError>,
+    config: Config,
     #[cfg(feature = "api")]
     apis: crate::api::Apis,
 }
@@ -45,6 +49,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
         let blueprint = Self {
             state: Arc::new(state),
             registry: Registry::new(catalog),
+            config: Config::default(),
             #[cfg(feature = "api")]
             apis: Default::default(),
         };
@@ -218,7 +223,8 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
 
     /// Finishes the description.
     pub fn into_builder(self) -> Builder {
-        let builder = Builder::new(self.registry);
+        let mut builder = Builder::new(self.registry);
+        builder.settings.config = self.config;
         #[cfg(feature = "api")]
         let builder = self.apis.plug_into(builder);
         builder

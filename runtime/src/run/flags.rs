@@ -64,6 +64,16 @@ pub(super) fn apply(
     let mut parser = Parser::from_args(arguments);
     let (mut address, mut prints_catalog) = (None, false);
     while let Some(argument) = parser.next()? {
+        let settings = builder.settings.config.sources.as_mut();
+        if let Long(name) = argument
+            && let Some((values, is_switch)) = settings.and_then(|all| all.flag(name))
+        {
+            values.push(match is_switch {
+                true => parser.optional_value().unwrap_or_else(|| "true".into()),
+                false => parser.value()?,
+            });
+            continue;
+        }
         match argument {
             Short('h') | Long("help") => return Ok((builder, Action::Help)),
             Short('V') | Long("version") => return Ok((builder, Action::Version)),
@@ -118,6 +128,11 @@ pub(super) fn apply(
             Long(name) if name.starts_with("oauth-") => {
                 return Err(lacks(&format!("--{name}"), "oauth"));
             }
+            Long(name) => {
+                let settings = builder.settings.config.sources.as_ref();
+                let refusal = settings.and_then(|all| all.refusal(name));
+                return Err(refusal.map_or_else(|| Long(name).unexpected(), Into::into));
+            }
             _ => return Err(argument.unexpected()),
         }
     }
@@ -146,6 +161,8 @@ pub(super) fn apply(
     if prints_catalog {
         builder = builder.leave_apis_unused();
     }
+    builder.settings.config.is_unused |= prints_catalog;
+    builder.settings.config.read()?;
     let action = if prints_catalog {
         Action::Catalog
     } else {

@@ -57,7 +57,7 @@ impl Builder {
     async fn run_program(self, arguments: Vec<OsString>, reloads: Option<Reloads>) -> ExitCode {
         let serve = async |builder: Builder, address| {
             log::start();
-            let server = builder.reloaded(reloads.is_some()).build()?;
+            let server = builder.reloaded(reloads.is_some()).build_async().await?;
             if let Some(reloads) = reloads {
                 reload::start(&server, arguments.clone(), reloads)?;
             }
@@ -66,7 +66,13 @@ impl Builder {
         let title = ["name", "version"].map(|key| self.info(key).unwrap_or_default());
         let title = title.join(" ");
         let served = match flags::apply(self, &arguments) {
-            Ok((_, Action::Help)) => print(&format!("{title}\n\n{OPTIONS}")),
+            Ok((builder, Action::Help)) => {
+                let settings = builder.settings.config.sources.map(|all| all.help());
+                print(&format!(
+                    "{title}\n\n{OPTIONS}{}",
+                    settings.unwrap_or_default()
+                ))
+            }
             Ok((_, Action::Version)) => print(&format!("{title}\n")),
             Ok((builder, Action::Catalog)) => {
                 builder.build().and_then(|server| print_catalog(&server))

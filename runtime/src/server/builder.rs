@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use http::uri::PathAndQuery;
 
 use super::error_codes::ErrorCodes;
@@ -44,7 +45,8 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// If an option is wrong, such as an allow-list that names no tool of this server.
+    /// If an option is wrong, such as an allow-list that names no tool of this server; if a setting is
+    /// missing or wrong; or if a service cannot be built.
     pub fn build(self) -> Result<Server, ServerError> {
         let Self {
             registry,
@@ -92,9 +94,14 @@ impl Builder {
             None => random_token()?.into_bytes(),
         };
         let signer = Signer::new(&key)?;
+        let started = settings.config.start().now_or_never();
+        started.ok_or_else(|| {
+            ServerError::new("a service's `build` has to wait: call `build_async`, not `build`")
+        })??;
         let setup = Setup {
             registry: &registry,
             limits: &settings.limits,
+            config: &settings.config,
             broadcaster: &broadcaster,
             signer: &signer,
             has_shared_key,

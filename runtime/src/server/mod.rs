@@ -5,6 +5,7 @@
 
 mod builder;
 mod call;
+mod config;
 #[cfg(feature = "schema")]
 mod dynamic_tool;
 mod error_codes;
@@ -35,6 +36,8 @@ pub use call::{
     Operation, Progress, Root, StreamSender, blocking,
 };
 pub(crate) use call::{CallRequest, Handler, Output};
+pub use config::Startup;
+pub(crate) use config::{Config, ConfigText, Declarations, Erased};
 #[cfg(feature = "schema")]
 pub use dynamic_tool::DynamicTool;
 pub use error_codes::ErrorCodes;

@@ -47,6 +47,8 @@ pub(crate) struct Registry {
     pub(crate) rust_types: crate::value::RustTypes,
     /// The catalog's description of APIs, until it is read.
     pub(crate) apis: Node<'static>,
+    /// The same for its settings.
+    pub(crate) config: Node<'static>,
     /// The template of each resource that is listed with other names for its variables.
     designed_uris: Node<'static>,
     /// Catalog entries by list and name, until their operation is added.
@@ -109,6 +111,7 @@ impl Registry {
         }
         let designed_uris = catalog.take("designedUris").unwrap_or_default();
         let apis = catalog.take("apis").unwrap_or_default();
+        let config = catalog.take("config").unwrap_or_default();
         let forms = catalog.get("forms").into_iter().flat_map(Node::members);
         Ok(Self {
             identity: identity.to_string(),
@@ -128,6 +131,7 @@ impl Registry {
             #[cfg(feature = "schemars")]
             rust_types: Default::default(),
             apis,
+            config,
             designed_uris,
             unclaimed,
         })

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::time::Duration;
 
 use super::call::Middleware;
+use super::config::Config;
 use super::error_codes::ErrorCodes;
 use super::hooks::Hooks;
 use super::observers::Observers;
@@ -24,6 +25,7 @@ pub(crate) struct Settings {
     pub(crate) page_size: Option<usize>,
     pub(crate) result_bytes: Option<usize>,
     pub(crate) limits: Limits,
+    pub(crate) config: Config,
     pub(crate) exposure: Exposure,
     pub(crate) throttle: Throttle,
     pub(crate) hooks: Hooks,
@@ -44,6 +46,7 @@ impl Default for Settings {
             page_size: None,
             result_bytes: None,
             limits: Limits::default(),
+            config: Config::default(),
             exposure: Exposure::default(),
             throttle: Throttle::default(),
             hooks: Hooks::default(),
@@ -65,6 +68,7 @@ pub(crate) trait Options: Any + Send + Sync {
 pub(crate) struct Setup<'a> {
     pub(crate) registry: &'a Registry,
     pub(crate) limits: &'a Limits,
+    pub(crate) config: &'a Config,
     pub(crate) broadcaster: &'a Broadcaster,
     pub(crate) signer: &'a Signer,
     /// Whether the signing key was given, and is not this process's own.

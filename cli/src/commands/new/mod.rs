@@ -148,6 +148,12 @@ fn next_steps(
                 .to_owned(),
         );
     }
+    for setting in design.settings().iter().filter(|one| one.is_required) {
+        let (name, variable) = (&setting.name, &setting.variable);
+        lines.push(format!(
+            "The server and its tests need the setting `{name}`: set {variable}."
+        ));
+    }
     lines.push(format!("\nRun it:\n\n  cd {}", output::shell_word(dir)));
     lines.push("  cargo test                            # runs scenarios.yaml".to_owned());
     lines.push("  cargo run                             # serves on stdio".to_owned());
@@ -169,11 +175,24 @@ Once it is built, add it to a host's settings:
     "mcpServers": {{
       "{}": {{
         "command": "cargo",
-        "args": {arguments}
+        "args": {arguments}{}
       }}
     }}
   }}"#,
         scaffold.package(),
+        host_variables(design),
     ));
     lines.join("\n")
+}
+
+/// The `env` of a host's entry. A server takes an empty variable for one that is not set.
+fn host_variables(design: &Design) -> String {
+    let members = design.settings().iter().map(|setting| {
+        let value = json!(setting.default.as_deref().unwrap_or_default());
+        format!("\n          \"{}\": {value}", setting.variable)
+    });
+    match members.collect::<Vec<_>>().join(",") {
+        members if members.is_empty() => members,
+        members => format!(",\n        \"env\": {{{members}\n        }}"),
+    }
 }

@@ -9,5 +9,6 @@ mod misfits;
 mod operations;
 mod peer;
 mod published;
+mod settings;
 mod spellings;
 mod values;
