@@ -13,6 +13,7 @@ mod rust_types;
 mod schemas;
 mod settings;
 mod upstream;
+mod written;
 
 use std::fmt;
 
@@ -74,7 +75,7 @@ pub struct Diff {
 pub struct Change {
     /// Whether a client that worked before may stop working.
     pub breaking: bool,
-    /// `tool`, `resource`, `prompt`, `notification` or `server`.
+    /// `tool`, `resource`, `prompt`, `notification`, `server`, or what another section of a design holds, such as `error`.
     pub kind: &'static str,
     /// Its name, which is the old one after a renaming. Empty for the server.
     pub name: String,

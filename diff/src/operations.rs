@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::Listing;
 use mcp_gen_listing::json::{Inspect, object};
+use mcp_gen_lowering::catalog::split_deprecation;
 
 use crate::effect::Flow;
 use crate::pairing::Pairing;
@@ -16,6 +17,21 @@ struct Operation<'a> {
     name: &'a str,
     listed: &'a Json,
     unlisted: Option<&'a Json>,
+}
+
+impl<'a> Operation<'a> {
+    fn aliases(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let aliases = self
+            .unlisted
+            .into_iter()
+            .flat_map(|facts| facts.items_at("aliases"));
+        aliases.filter_map(Json::as_str)
+    }
+
+    /// The notice that it is deprecated, and the rest of its description.
+    fn description(&self) -> (Option<&'a str>, &'a str) {
+        split_deprecation(self.listed.text_at("description").unwrap_or_default())
+    }
 }
 
 type Comparer = fn(Operation<'_>, Operation<'_>, &mut Subject<'_>);
@@ -46,14 +62,21 @@ pub(crate) fn compare(old: &Listing, new: &Listing, diff: &mut Diff) {
         for (old, new) in pairs {
             let subject = &mut diff.about(kind, old.name);
             let Some(new) = new else {
-                subject.add(true, "", "removed");
+                let warned = old.description().0.map(|_| ", after it was deprecated");
+                subject.add(true, "", format!("removed{}", warned.unwrap_or_default()));
                 continue;
             };
             if old.name != new.name {
-                subject.add(true, "", format!("renamed to `{}`", new.name));
+                let is_kept = new.aliases().any(|alias| alias == old.name);
+                let kept = if is_kept {
+                    ", and still answers to its old name"
+                } else {
+                    ""
+                };
+                subject.add(!is_kept, "", format!("renamed to `{}`{kept}", new.name));
             }
             comparer(old, new, subject);
-            presentation(old.listed, new.listed, subject);
+            presentation(old, new, subject);
             if let (Some(old), Some(new)) = (old.unlisted, new.unlisted) {
                 settings::access(old, new, subject);
                 requests::compare(old, new, subject);
@@ -111,9 +134,14 @@ fn pair<'a>(old: Vec<Operation<'a>>, new: Vec<Operation<'a>>) -> Pairing<Operati
         "uri",
         "uriTemplate",
     ];
+    let successors = new
+        .iter()
+        .flat_map(|one| one.aliases().map(|alias| (alias, one.name)));
+    let successors: HashMap<_, _> = successors.collect();
     Pairing::new(old, new)
         .by(|one| Some((one.name, uri(one.listed))))
         .by(|one| Some(one.name))
+        .by(|one| Some(*successors.get(one.name).unwrap_or(&one.name)))
         .by(|one| uri(one.listed))
         .by(|one| {
             one.listed.get("description")?;
@@ -122,7 +150,14 @@ fn pair<'a>(old: Vec<Operation<'a>>, new: Vec<Operation<'a>>) -> Pairing<Operati
 }
 
 fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
-    let [before, after] = [old, new].map(|tool| tool.listed.get("inputSchema"));
+    // A catalog shows no aliases, so it cannot show that one was lost.
+    let [before, after] = [old, new].map(|tool| {
+        let with_aliases = new
+            .unlisted
+            .and(tool.unlisted)
+            .and_then(|facts| facts.get("input"));
+        (with_aliases.filter(|schema| **schema != Json::Null)).or(tool.listed.get("inputSchema"))
+    });
     subject.schemas("input", Flow::FromClient, before, after);
     output(
         old,
@@ -130,7 +165,9 @@ fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
         [old, new].map(|tool| tool.listed.get("outputSchema")),
         subject,
     );
+    let names = [old.name, new.name];
     if let (Some(old), Some(new)) = (old.unlisted, new.unlisted) {
+        settings::tool(old, new, names, subject);
         subject.schemas(
             "stream",
             Flow::ToClient,
@@ -242,16 +279,24 @@ fn arguments_schema(prompt: &Json) -> Json {
     ])
 }
 
-fn presentation(old: &Json, new: &Json, subject: &mut Subject<'_>) {
+fn presentation(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
+    match [old, new].map(|operation| operation.description().0) {
+        [None, Some(_)] => subject.add(false, "", "now deprecated"),
+        [Some(_), None] => subject.add(false, "", "no longer deprecated"),
+        [old, new] if old != new => subject.add(false, "", "`deprecated` changed"),
+        _ => {}
+    }
     for key in ["description", "title", "icons", "_meta"] {
-        let values = [old, new].map(|entry| {
-            let value = entry
-                .get(key)
-                .or_else(|| entry.get("annotations")?.get(key));
-            value.filter(|value| **value != Json::Null)
+        let values = [old, new].map(|operation| {
+            let entry = operation.listed;
+            let value = (entry.get(key)).or_else(|| entry.get("annotations")?.get(key));
+            match (key, operation.description()) {
+                ("description", (Some(_), rest)) => (!rest.is_empty()).then(|| rest.into()),
+                _ => value.filter(|value| **value != Json::Null).cloned(),
+            }
         });
         match values {
-            [Some(old), Some(new)] if !old.same(new) => {
+            [Some(old), Some(new)] if !old.same(&new) => {
                 subject.add(false, "", format!("`{key}` changed"))
             }
             [Some(_), None] => subject.add(false, "", format!("`{key}` was removed")),

@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::Inspect;
 use mcp_gen_listing::schema::{Branch, Document, Equivalence, JsonType, Schema};
+use mcp_gen_lowering::schema::ALIASES;
 
 use crate::effect::{Effect, Flow};
 use crate::pairing::Pairing;
@@ -237,20 +238,44 @@ impl<'a> Walk<'a> {
         let [old_names, new_names, old_required, new_required] =
             [old.names(), new.names(), old.required(), new.required()]
                 .map(IndexSet::<_>::from_iter);
+        let mut successors = HashMap::new();
+        for name in &new_names {
+            successors.insert(*name, *name);
+            successors.extend(aliases(new, name).map(|alias| (alias, *name)));
+        }
+        let mut kept = HashSet::new();
         for name in &old_names {
             let path = format!("{path}.{name}");
-            if !new_names.contains(name) {
+            let successor = successors.get(name);
+            for alias in aliases(old, name)
+                .filter(|alias| successor.is_some() && successors.get(alias) != successor)
+            {
+                self.note(
+                    &path,
+                    Effect::Breaks,
+                    format!("no longer answers to the alias `{alias}`"),
+                );
+            }
+            let Some(successor) = successor.filter(|successor| kept.insert(**successor)) else {
                 self.note(&path, Effect::Breaks, "the field was removed");
                 continue;
+            };
+            if successor != name {
+                let message =
+                    format!("renamed to `{successor}`, and still answers to its old name");
+                self.note(&path, Effect::Harmless, message);
             }
-            match (old_required.contains(name), new_required.contains(name)) {
+            match (
+                old_required.contains(name),
+                new_required.contains(successor),
+            ) {
                 (false, true) => self.note(&path, Effect::Narrows, "the field is now required"),
                 (true, false) => self.note(&path, Effect::Widens, "the field is now optional"),
                 _ => {}
             }
-            self.nested(old.member(Some(name)), new.member(Some(name)), &path);
+            self.nested(old.member(Some(name)), new.member(Some(successor)), &path);
         }
-        for name in new_names.difference(&old_names) {
+        for name in new_names.iter().filter(|name| !kept.contains(*name)) {
             let path = format!("{path}.{name}");
             let (before, after) = (old.member(Some(name)), new.member(Some(name)));
             match (self.flow, new_required.contains(name)) {
@@ -287,6 +312,14 @@ impl<'a> Walk<'a> {
             (_, true, false) => self.note(path, Effect::Widens, "unknown keys are now allowed"),
         }
     }
+}
+
+fn aliases<'a>(object: &Branch<'a>, field: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let names = object.member(Some(field)).annotation(ALIASES);
+    names
+        .into_iter()
+        .flat_map(Inspect::items)
+        .filter_map(Json::as_str)
 }
 
 fn is_all_or_nothing(schema: &Schema<'_>) -> bool {

@@ -1,11 +1,13 @@
 //! Compares what only designs tell: scopes, notifications and the server's settings.
 
+use std::time::Duration;
+
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, missing};
 
 use crate::effect::Flow;
 use crate::pairing::Pairing;
-use crate::{Diff, Subject, requests};
+use crate::{Diff, Subject, requests, written};
 
 pub(crate) fn compare(old: &Json, new: &Json, diff: &mut Diff) {
     notifications(
@@ -16,6 +18,55 @@ pub(crate) fn compare(old: &Json, new: &Json, diff: &mut Diff) {
     requests::apis(old, new, diff);
     if let (Some(old), Some(new)) = (old.get("server"), new.get("server")) {
         server(old, new, &mut diff.about("server", ""));
+    }
+    // Whoever starts the server is the client of its settings.
+    let subject = &mut diff.about("server", "");
+    subject.schemas(
+        "config",
+        Flow::FromClient,
+        old.get("config"),
+        new.get("config"),
+    );
+    let forms = Pairing::new(old.members_at("forms"), new.members_at("forms"));
+    for ((name, old), new) in forms.by(|(name, _)| Some(name)).pairs {
+        if let Some((_, new)) = new {
+            (diff.about("type", name)).schemas("form", Flow::FromClient, Some(old), Some(new));
+        }
+    }
+    written::compare(old, new, diff);
+}
+
+/// A tool's old names, and how long it may take. `name` is the one that it has now.
+pub(crate) fn tool(old: &Json, new: &Json, [old_name, name]: [&str; 2], subject: &mut Subject<'_>) {
+    let [before, after] = [old, new].map(|facts| facts.items_at("aliases"));
+    for alias in missing(before, after)
+        .into_iter()
+        .filter(|alias| alias.as_str() != Some(name))
+    {
+        subject.add(true, "", format!("no longer answers to the alias {alias}"));
+    }
+    for alias in missing(after, before)
+        .into_iter()
+        .filter(|alias| alias.as_str() != Some(old_name))
+    {
+        subject.add(false, "", format!("now also answers to {alias}"));
+    }
+    let [old, new] = [old, new].map(|facts| {
+        Some(Duration::from_millis(
+            facts.text_at("timeoutMs")?.parse().ok()?,
+        ))
+    });
+    match (old, new) {
+        (Some(old), Some(new)) if old != new => {
+            subject.add(
+                new < old,
+                "",
+                format!("`timeout` changed from {old:?} to {new:?}"),
+            );
+        }
+        (None, Some(new)) => subject.add(true, "", format!("`timeout` {new:?} was added")),
+        (Some(old), None) => subject.add(false, "", format!("`timeout` {old:?} was removed")),
+        _ => {}
     }
 }
 

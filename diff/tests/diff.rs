@@ -1,5 +1,10 @@
 //! Each kind of change, with its verdict and its words.
 
+#[path = "keys/every_key.rs"]
+mod every_key;
+#[path = "keys/evolution.rs"]
+mod evolution;
+
 use mcp_gen_diff::diff;
 use mcp_gen_dsl::Design;
 use mcp_gen_listing::Listing;

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::model::Model;
+use crate::model::{Json, Model};
 use crate::source::Sources;
 use crate::{check, lint, read, yaml};
 
@@ -21,6 +21,7 @@ use crate::{check, lint, read, yaml};
 #[derive(Clone)]
 pub struct Design {
     model: Model,
+    written: Vec<(&'static str, yaml::Node)>,
     sources: Sources,
     files: Vec<PathBuf>,
     /// What only the reader could see, kept for [`Self::lint`].
@@ -61,6 +62,7 @@ impl Design {
                     .chain(draft.embedded)
                     .collect(),
                 model: draft.model,
+                written: draft.written,
                 warnings: draft.warnings,
                 sources,
             }),
@@ -82,6 +84,25 @@ impl Design {
     /// Every file that was read to make this design: itself, its includes and what it embeds.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// The design as it is written, with the sections and lists of all its files joined.
+    #[doc(hidden)]
+    pub fn written(&self) -> Json {
+        let mut all: Vec<(String, Json)> = Vec::new();
+        for (key, node) in self.written.iter().filter(|(_, node)| !node.is_null()) {
+            let value = match (*key, node.to_json()) {
+                ("include", _) => continue,
+                ("use", one @ Json::String(_)) => Json::Array(vec![one]),
+                (_, value) => value,
+            };
+            match (all.iter_mut().find(|(known, _)| known == key), value) {
+                (Some((_, Json::Object(entries))), Json::Object(more)) => entries.extend(more),
+                (Some((_, Json::Array(items))), Json::Array(more)) => items.extend(more),
+                (_, value) => all.push(((*key).to_owned(), value)),
+            }
+        }
+        Json::Object(all)
     }
 
     /// The texts that the model's spans point into.

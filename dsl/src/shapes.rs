@@ -148,7 +148,9 @@ impl<'a> Lowering<'_, 'a> {
                 .map(|json| self.text(&json.to_string())),
             Presence::Optional => None,
         };
+        let aliases = field.ty.annotations.aliases.iter();
         values::Field {
+            old_names: self.slice(aliases.map(|name| self.text(name))),
             required: field.presence == Presence::Required && default.is_none(),
             default,
             ..values::Field::optional(self.text(&field.name), shape)
@@ -163,9 +165,13 @@ impl<'a> Lowering<'_, 'a> {
                 EnumValue::Integer(code) => codes.push(*code),
             }
         }
-        match body.is_integer() {
+        let listed = match body.is_integer() {
             true => Shape::codes(self.slice(codes)),
             false => Shape::words(self.slice(words)),
+        };
+        Shape {
+            open: body.open,
+            ..listed
         }
     }
 

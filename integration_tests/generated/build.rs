@@ -16,6 +16,7 @@ const DESIGNS: &[&str] = &[
     "../designs/awkward-names.yaml",
     "../designs/bench.yaml",
     "../designs/calculator.yaml",
+    "designs/changed.yaml",
     "designs/existing.yaml",
     "designs/helpdesk.yaml",
     "designs/keywords.yaml",

@@ -78,6 +78,7 @@ pub(crate) fn builder(model: &Model, requests: Requests) -> Builder {
 
 fn operation(shapes: Shapes<'static>, lowered: &Lowered<'_>) -> Operation {
     let mut operation = Operation::new(lowered.name.to_owned())
+        .aliases(&lowered.aliases)
         .scopes(&lowered.scopes)
         .tags(&lowered.tags);
     if let Some(ty) = lowered.input {

@@ -1,32 +1,34 @@
 //! The facts of a design that matter to clients, but that its catalog does not show.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::{
     ArgumentMode, Content, Direction, ErrorCodes, Json, Output, ResourceOutput, Spanned, Type,
 };
 
 use mcp_gen_lowering::apis;
+use mcp_gen_lowering::definitions::Definitions;
+use mcp_gen_lowering::schema::Schemas;
 
 use crate::json::object;
 
 /// The kind of output of a request that declares none.
 const REPLY: &str = "the API's reply";
 
-/// `tools`, `resources`, `prompts` and `apis` by name, the list `notifications`, and `server`.
-pub(crate) fn of(design: &Design) -> Json {
-    let schemas: HashMap<_, _> = (Catalog::operation_schemas(design).into_iter())
-        .map(|(ty, mut schema)| {
-            crate::schema::dialect::normalize(&mut schema, "");
-            (ty.id, schema)
-        })
-        .collect();
-    let schema = |ty: Option<&Type>| {
-        let found = ty.and_then(|ty| schemas.get(&ty.id));
-        found.cloned().unwrap_or(Json::Null)
+/// `tools`, `resources`, `prompts`, `apis` and `forms` by name, the list `notifications`, `config` and `server`;
+/// and the whole design as it is `written`.
+pub(crate) fn of<'d>(design: &'d Design) -> Json {
+    let definitions = Definitions::new(design);
+    let schemas = Schemas::new(&definitions).with_aliases();
+    let normal = |schema: Option<Json>| {
+        let mut schema = schema.unwrap_or(Json::Null);
+        crate::schema::dialect::normalize(&mut schema, "");
+        schema
     };
+    let schema = |ty: Option<&'d Type>| normal(ty.map(|ty| schemas.value(ty)));
+    let result = |ty: Option<&'d Type>| normal(ty.map(|ty| schemas.result(ty)));
+    let has_aliases = (design.places().iter()).any(|ty| !ty.annotations.aliases.is_empty());
     let subscribable: HashSet<_> = design
         .subscriptions
         .iter()
@@ -44,7 +46,17 @@ pub(crate) fn of(design: &Design) -> Json {
             ("outputKind", kind.into()),
             ("scopes", texts(&tool.scopes)),
             ("tags", texts(&tool.tags)),
-            ("stream", schema(tool.stream.as_ref())),
+            ("aliases", texts(&tool.aliases)),
+            (
+                "input",
+                normal(has_aliases.then(|| schemas.input(tool.input.as_ref()))),
+            ),
+            (
+                "timeoutMs",
+                tool.timeout
+                    .map_or(Json::Null, |limit| limit.as_millis().to_string().into()),
+            ),
+            ("stream", result(tool.stream.as_ref())),
             ("request", apis::tool(design, tool).unwrap_or(Json::Null)),
             ("resultBytes", spelled(tool.result_bytes)),
         ];
@@ -66,7 +78,7 @@ pub(crate) fn of(design: &Design) -> Json {
                     "params",
                     schema(dynamic.and_then(|dynamic| dynamic.params.as_ref())),
                 ),
-                ("output", schema(output)),
+                ("output", result(output)),
                 ("outputKind", content_kind(&resource.content).into()),
                 (
                     "list",
@@ -95,11 +107,25 @@ pub(crate) fn of(design: &Design) -> Json {
                 "toServer",
                 matches!(notification.direction, Direction::ToServer(_)).into(),
             ),
-            ("payload", schema(notification.payload.as_ref())),
+            (
+                "payload",
+                match notification.direction {
+                    Direction::ToServer(_) => schema(notification.payload.as_ref()),
+                    Direction::ToClient => result(notification.payload.as_ref()),
+                },
+            ),
         ])
     });
     let apis = (design.apis.iter()).map(|api| (api.name.as_str(), apis::server(api)));
+    let forms = design.types.iter().filter(|named| named.form);
+    let forms = forms.map(|named| (named.name.as_str(), schema(Some(&named.ty))));
     object([
+        ("written", design.written()),
+        (
+            "config",
+            schema(design.config.as_ref().map(|config| &config.ty)),
+        ),
+        ("forms", object(forms)),
         ("apis", object(apis)),
         ("tools", object(tools)),
         ("resources", object(resources)),

@@ -160,11 +160,32 @@ fn entry(name: &Name, presentation: &Presentation, details: Object) -> Json {
     let entry = Object::default()
         .with("name", name.as_str())
         .with_some("title", text(&presentation.title))
-        .with_some("description", text(&presentation.description))
+        .with_some("description", description(presentation))
         .merged(details)
         .with_some("icons", array(presentation.icons.clone()))
         .with_some("_meta", presentation.meta.clone());
     entry.into()
+}
+
+/// MCP has no mark for an operation that is deprecated, and a model reads nothing but the description.
+fn description(presentation: &Presentation) -> Option<String> {
+    let notice = presentation.deprecated.as_ref().map(|advice| {
+        match Vec::from_iter(advice.split_whitespace()).join(" ") {
+            advice if advice.is_empty() => "Deprecated.".to_owned(),
+            advice => format!("Deprecated: {advice}"),
+        }
+    });
+    let written = text(&presentation.description).map(str::to_owned);
+    (notice.into_iter().chain(written)).reduce(|notice, written| format!("{notice}\n\n{written}"))
+}
+
+/// A published description's notice that its operation is deprecated, and the rest of it.
+pub fn split_deprecation(description: &str) -> (Option<&str>, &str) {
+    let (first, rest) = description.split_once("\n\n").unwrap_or((description, ""));
+    match first == "Deprecated." || first.starts_with("Deprecated: ") {
+        true => (Some(first), rest),
+        false => (None, description),
+    }
 }
 
 fn text(text: &Option<Spanned<String>>) -> Option<&str> {

@@ -14,6 +14,7 @@ use crate::schema::is_object;
 #[derive(Default)]
 pub struct Operation<'d> {
     pub name: &'d str,
+    pub aliases: Vec<&'d str>,
     pub input: Option<&'d Type>,
     pub items: Option<&'d Type>,
     /// Whether the stream's items are the result, and not only previews of it.
@@ -39,6 +40,7 @@ impl<'d> Operation<'d> {
             items_are_result: matches!(tool.output, Output::None),
             output,
             wraps_output: output.is_some_and(|ty| !is_object(model, ty)),
+            aliases: words(&tool.aliases),
             tags: words(&tool.tags),
             timeout: tool.timeout,
             result_bytes: tool.result_bytes,

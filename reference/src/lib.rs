@@ -191,6 +191,13 @@ impl Entry {
             .map(|description| description.as_str());
         Self::new(kind, name, description)
             .fact("Title", shown.title.iter().map(|title| text(title)))
+            .fact(
+                "Deprecated",
+                shown.deprecated.iter().map(|advice| match advice.trim() {
+                    "" => "yes".to_owned(),
+                    advice => text(advice),
+                }),
+            )
     }
 
     /// Adds a line, unless it has no values.
@@ -299,7 +306,10 @@ impl Page<'_> {
             )
             .fact(
                 "May fail with",
-                self.failures(&tool.name, Some(&tool.handler)),
+                match &tool.errors {
+                    Some(listed) => listed.iter().map(|name| link("error", name)).collect(),
+                    None => self.failures(&tool.name, Some(&tool.handler)),
+                },
             )
             .part(
                 "Input",
@@ -430,20 +440,12 @@ impl Page<'_> {
         if matches!(handler, Some(Handler::Method)) && self.design.errors.len() > MOST_LINKED {
             return vec!["any of the [errors](#errors)".to_owned()];
         }
-        let squeezed = |text: &str| text.replace(['_', '-', ' '], "").to_lowercase();
         let can_give = |failure: &&Failure| match handler {
             None => false,
             Some(Handler::Method) => true,
-            Some(Handler::Request(request)) => {
-                (failure.replies.as_ref()).is_some_and(|one| one.apply_to(&request.api, name))
-            }
-            Some(Handler::Call(call)) => {
-                let source = &call.body.source;
-                let mut named = source.split("Failure::").skip(1).filter_map(|rest| {
-                    rest.split(|c: char| !c.is_alphanumeric() && c != '_')
-                        .next()
-                });
-                named.any(|name| squeezed(name) == squeezed(&failure.name))
+            Some(handler) => {
+                let source = handler.call().map_or("", |call| &call.body.source);
+                failure.is_given_by(name, handler)
                     || (!failure.when.is_empty() && source.contains('?'))
                     || (failure.replies.is_some() && source.contains(".api("))
             }

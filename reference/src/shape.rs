@@ -231,7 +231,12 @@ impl Shapes<'_> {
                     .iter()
                     .map(|member| value(&member.value))
                     .collect();
-                format!("one of {}", values.join(", "))
+                let others = if body.open {
+                    "; in a result, perhaps another"
+                } else {
+                    ""
+                };
+                format!("one of {}{others}", values.join(", "))
             }
             Kind::Untagged(choices) => choices.iter().map(inner).collect::<Vec<_>>().join(" or "),
             Kind::Schema(schema) => format!("JSON that fits {}", code(&schema.to_string())),

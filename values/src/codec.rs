@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::check::check_output;
+use crate::check::{check_output, check_result};
 use crate::deserializer::DecodeError;
 use crate::shape::Kind;
 use crate::{DEFAULT_NESTING, Finite, Node, Shape, Violations};
@@ -23,14 +23,14 @@ fn refusal(shape: &Shape<'_>, DecodeError { path, message }: DecodeError) -> Vio
     Violations::one(path, "type", format!("is not valid: {message}"))
 }
 
-/// Reads JSON as a server reads arguments: repaired as `mode` allows, checked, defaults filled in.
+/// Reads JSON as a client reads a result: repaired as `mode` allows, checked, defaults filled in.
 pub fn from_json<T: DeserializeOwned>(
     shape: &Shape<'_>,
     json: &str,
     mode: super::Repairs,
 ) -> Result<T, Violations> {
     let mut node = parse(json)?;
-    super::check_input(shape, &mut node, mode)?;
+    check_result(shape, &mut node, mode)?;
     decode(shape, node)
 }
 

@@ -15,6 +15,8 @@ pub struct Shape<'a> {
     pub nullable: bool,
     pub sensitive: bool,
     pub existing: bool,
+    /// Of an enum: whether a result may have a value that it does not list.
+    pub open: bool,
     /// The id of the type that it was lowered from. Generated code leaves it zero.
     pub place: u32,
 }
@@ -104,6 +106,7 @@ impl<'a> Shape<'a> {
             nullable: false,
             sensitive: false,
             existing: false,
+            open: false,
             place: 0,
         }
     }
@@ -190,6 +193,11 @@ impl<'a> Shape<'a> {
         }
     }
 
+    /// Lets a result have any value of this enum's JSON type.
+    pub const fn open(self) -> Self {
+        Self { open: true, ..self }
+    }
+
     /// This shape, then each one that it is a use of.
     pub(crate) fn aliases(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |shape| shape.target())
@@ -255,6 +263,8 @@ impl<'a> Shape<'a> {
 /// One key of an object.
 pub struct Field<'a> {
     pub name: &'a str,
+    /// The names that an input may still use for it.
+    pub old_names: &'a [&'a str],
     pub shape: Shape<'a>,
     pub required: bool,
     pub default: Option<&'a str>,
@@ -266,11 +276,8 @@ impl<'a> Field<'a> {
     /// A key that must be there.
     pub const fn required(name: &'a str, shape: Shape<'a>) -> Self {
         Self {
-            name,
-            shape,
             required: true,
-            default: None,
-            lasting: None,
+            ..Self::optional(name, shape)
         }
     }
 
@@ -278,6 +285,7 @@ impl<'a> Field<'a> {
     pub const fn optional(name: &'a str, shape: Shape<'a>) -> Self {
         Self {
             name,
+            old_names: &[],
             shape,
             required: false,
             default: None,
@@ -292,6 +300,11 @@ impl<'a> Field<'a> {
             lasting: Some((name, json)),
             ..Self::optional(name, shape)
         }
+    }
+
+    /// Lets an input call it by these names too.
+    pub const fn aliases(self, old_names: &'a [&'a str]) -> Self {
+        Self { old_names, ..self }
     }
 
     /// The member that stands for it when it is left out.

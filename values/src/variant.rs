@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, Deserializer};
 
-use crate::{Node, Repairs, Shape, check_input};
+use crate::check::check_result;
+use crate::{Node, Repairs, Shape};
 
 /// The value of an untagged union, and which variant it is.
 pub struct Variant<'de, E> {
@@ -21,7 +22,7 @@ impl<'de, E: de::Error> Variant<'de, E> {
     ) -> Result<Self, E> {
         let mut node = Node::deserialize(deserializer)?;
         if !matches!(node, Node::Chosen(..)) {
-            check_input(shape, &mut node, Repairs::Strict).map_err(E::custom)?;
+            check_result(shape, &mut node, Repairs::Strict).map_err(E::custom)?;
         }
         let Node::Chosen(index, value) = node else {
             return Err(E::custom("the value fits no variant"));

@@ -1,6 +1,7 @@
 //! Runs the `mcp-gen` binary as its users do.
 
 mod api_secrets;
+mod changed;
 mod config;
 mod docs;
 mod generate;

@@ -224,6 +224,7 @@ fn operation(module: &Module<'_, '_>, operation: &Operation<'_>) -> TokenStream 
         "output"
     };
     let settings = [
+        ("aliases", list(&operation.aliases)),
         ("input", shape(operation.input)),
         (items, shape(operation.items)),
         (output, shape(operation.output)),

@@ -83,7 +83,8 @@ impl Tables<'_, '_> {
         let nullable = shape.nullable.then(|| quote!(.nullable()));
         let sensitive = shape.sensitive.then(|| quote!(.sensitive()));
         let existing = shape.existing.then(|| quote!(.existing()));
-        quote!(#name::#kind #rules #nullable #sensitive #existing)
+        let open = shape.open.then(|| quote!(.open()));
+        quote!(#name::#kind #open #rules #nullable #sensitive #existing)
     }
 
     fn kind(&mut self, shape: &Shape<'_>) -> TokenStream {
@@ -175,10 +176,12 @@ impl Tables<'_, '_> {
             field.name,
             self.shape(&field.shape),
         );
+        let old_names = field.old_names;
+        let aliases = (!old_names.is_empty()).then(|| quote!(.aliases(&[#(#old_names),*])));
         match field.default.map(string) {
-            Some(json) => quote!(#ty::defaulted(#name, #shape, #json)),
-            None if field.required => quote!(#ty::required(#name, #shape)),
-            None => quote!(#ty::optional(#name, #shape)),
+            Some(json) => quote!(#ty::defaulted(#name, #shape, #json) #aliases),
+            None if field.required => quote!(#ty::required(#name, #shape) #aliases),
+            None => quote!(#ty::optional(#name, #shape) #aliases),
         }
     }
 

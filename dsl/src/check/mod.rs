@@ -1,5 +1,6 @@
 //! Checks of meaning, which need the whole model.
 
+mod aliases;
 mod bounds;
 mod forms;
 pub(crate) mod headers;
@@ -33,6 +34,7 @@ pub(crate) fn design(model: &mut Model, sources: &Sources, found: &mut Vec<Diagn
     recursion::check_ways_out(model, found);
     literals::check(model, &types, found);
     names::check(model, &types, found);
+    aliases::check(model, &types, found);
     identifiers::check(model, &types, found);
     headers::check(model, found);
     forms::check(model, found);

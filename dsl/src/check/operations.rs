@@ -69,8 +69,28 @@ pub(super) fn check(model: &Model, sources: &Sources, found: &mut Vec<Diagnostic
         let shown = failure.fields.iter().filter(is_shown);
         found.extend(shown.filter_map(|field| shown_secret(model, &failure.message, field)));
     }
+    listed_errors(model, found);
     methods(model, found);
     completions(model, found);
+}
+
+fn listed_errors(model: &Model, found: &mut Vec<Diagnostic>) {
+    let names = || model.errors.iter().map(|failure| failure.name.as_str());
+    let known: HashSet<_> = names().collect();
+    let listed = model
+        .tools
+        .iter()
+        .flat_map(|tool| tool.errors.iter().flatten());
+    for name in listed.filter(|name| !known.contains(name.as_str())) {
+        let error = Code::UnknownError.error(format!("`errors` has no entry named `{name}`"));
+        // Searching all names for each of very many mistakes would be quadratic.
+        let searched = if found.len() < 100 { usize::MAX } else { 0 };
+        found.push(
+            error
+                .at(name.span, "")
+                .suggest(name, names().take(searched)),
+        );
+    }
 }
 
 /// A template can print all of a field that it names, so nothing in that field may be sensitive.

@@ -19,6 +19,12 @@ pub struct Tool {
     pub icons: Option<Vec<Icon>>,
     /// Published as the tool's `_meta`.
     pub meta: Option<Map<String, Value>>,
+    /// Tells clients and models to stop using it: `true`, or what to use in its place.
+    pub deprecated: Option<Text>,
+    /// Old names, which a call may still use, and which are not listed.
+    pub alias: Option<OneOrMore>,
+    /// The entries of `errors` that it can give, for the reference.
+    pub errors: Option<OneOrMore>,
     /// Its arguments: a field map, or the name of a struct.
     pub input: Option<Shape>,
     /// Its result: a type, a field map, `text`, or `content` for any blocks.
@@ -82,6 +88,8 @@ pub struct Resource {
     pub icons: Option<Vec<Icon>>,
     /// Published as the resource's `_meta`.
     pub meta: Option<Map<String, Value>>,
+    /// Tells clients and models to stop using it: `true`, or what to use in its place.
+    pub deprecated: Option<Text>,
     /// Such as `text/markdown`.
     pub mime_type: Option<String>,
     /// OAuth scopes needed to read it.
@@ -115,6 +123,8 @@ pub struct Prompt {
     pub icons: Option<Vec<Icon>>,
     /// Published as the prompt's `_meta`.
     pub meta: Option<Map<String, Value>>,
+    /// Tells clients and models to stop using it: `true`, or what to use in its place.
+    pub deprecated: Option<Text>,
     /// OAuth scopes needed to get it.
     pub scopes: Option<Vec<Text>>,
     /// What the user fills in. Each arrives as a string, and is converted to its type.

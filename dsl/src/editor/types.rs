@@ -59,7 +59,7 @@ pub struct Definition {
     pub items: Option<Type>,
     /// The type of a map's values.
     pub values: Option<Type>,
-    /// Keeps a struct's unknown keys, rather than refusing them.
+    /// Keeps a struct's unknown keys, rather than refusing them; or lets an enum in a result have other values.
     pub open: Option<bool>,
     /// The key that names a union's variant.
     pub tag: Option<Text>,
@@ -77,6 +77,8 @@ pub struct Definition {
     pub examples: Option<Vec<Value>>,
     /// Tells clients to stop using it.
     pub deprecated: Option<bool>,
+    /// Old names of this field, which an input may still use, and which are not listed.
+    pub alias: Option<super::OneOrMore>,
     /// Its name in Rust; the wire name stays.
     pub rust_name: Option<String>,
     /// Keeps the value out of logs and errors.

@@ -1,6 +1,7 @@
 //! Warnings: what a design may do, but real hosts handle badly or its author probably did not mean.
 
 mod apis;
+mod errors;
 mod forms;
 mod hosts;
 mod inputs;
@@ -22,6 +23,7 @@ pub(crate) fn run(
     raw::check_headers(model, &mut found);
     forms::check(model, &mut found);
     apis::check(model, &mut found);
+    errors::check(model, &mut found);
     slips::check(model, &mut found);
     unused::check(model, &mut found);
     found

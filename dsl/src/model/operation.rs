@@ -18,6 +18,8 @@ pub struct Presentation {
     pub title: Option<Spanned<String>>,
     /// A tool always has one.
     pub description: Option<Spanned<String>>,
+    /// What to use in its place, which may be empty.
+    pub deprecated: Option<String>,
     /// MCP `Icon` objects, ready to publish.
     pub icons: Vec<Json>,
     /// An object, published as `_meta`.
@@ -27,6 +29,10 @@ pub struct Presentation {
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub name: Name,
+    /// Old names that a call may still use. None is another tool's name or alias.
+    pub aliases: Vec<Name>,
+    /// The entries of `errors` that it can give, if the design says.
+    pub errors: Option<Vec<Name>>,
     pub presentation: Presentation,
     /// Beneath all names a struct, a map, a `schema:` of `type: object`, or opaque; never nullable.
     pub input: Option<Type>,
@@ -230,6 +236,27 @@ pub struct Failure {
     pub kind: FailureKind,
     pub when: Vec<Rust<When>>,
     pub replies: Option<Replies>,
+}
+
+impl Failure {
+    /// Whether the design shows that this operation gives it: its `call` names it, or its request has that status.
+    pub fn is_given_by(&self, operation: &str, handler: &Handler) -> bool {
+        let squeezed = |text: &str| text.replace(['_', '-', ' '], "").to_lowercase();
+        match handler {
+            Handler::Method => false,
+            Handler::Request(request) => {
+                (self.replies.as_ref()).is_some_and(|one| one.apply_to(&request.api, operation))
+            }
+            Handler::Call(call) => {
+                let paths = call.body.source.split("Failure::").skip(1);
+                let mut named = paths.filter_map(|rest| {
+                    rest.split(|c: char| !c.is_alphanumeric() && c != '_')
+                        .next()
+                });
+                named.any(|name| squeezed(name) == squeezed(&self.name))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

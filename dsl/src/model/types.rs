@@ -192,6 +192,8 @@ pub enum Presence {
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub members: Vec<EnumMember>,
+    /// Whether a result may have a value that is not listed. An input never may.
+    pub open: bool,
 }
 
 impl Enum {
@@ -238,6 +240,8 @@ pub struct Annotations {
     /// Each is valid for the type.
     pub examples: Vec<Spanned<Json>>,
     pub deprecated: bool,
+    /// Only on a field: old names that an input may still use. None is a sibling's name or alias.
+    pub aliases: Vec<Name>,
     pub sensitive: bool,
     /// The Rust name of the field, variant or named type that this defines; elsewhere, of the unnamed type.
     /// It is unique among its siblings' `rustName`s, and raw if it is a keyword. A use does not inherit it.

@@ -41,7 +41,11 @@ impl Reader<'_> {
                 word == Some("map") || !typed,
                 "beside `type: map`",
             ),
-            ("open", form == Some("fields"), "beside `fields`"),
+            (
+                "open",
+                matches!(form, Some("fields" | "enum")),
+                "beside `fields` or `enum`",
+            ),
             (
                 "tag",
                 tagged,
@@ -148,7 +152,8 @@ impl Reader<'_> {
                 }),
             }
         }
-        Some(Enum { members })
+        let open = self.flag(keys, "open");
+        Some(Enum { members, open })
     }
 
     fn members<'n>(&mut self, node: &'n Node) -> Option<Vec<Written<'n>>> {

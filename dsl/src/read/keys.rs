@@ -43,17 +43,20 @@ places! {
     CACHE, "`cache`": "ttl" "scope";
     ICON, "an icon": "src" "mimeType" "sizes" "theme";
     DEFINITION, "a type definition": "type" "fields" "enum" "oneOf" "schema" "rust" "items" "values" "open"
-        "tag" "form" "nullable" "description" "title" "default" "examples" "deprecated" "rustName"
+        "tag" "form" "nullable" "description" "title" "default" "examples" "deprecated" "alias" "rustName"
         "sensitive" "header" "complete" "in" "as" "style" "explode" "whole" "filename" "contentType"
         "sendDefault";
     SERVICE, "a service": "type" "build";
     HOOK, "this map": "call" "blocking";
     ERROR, "an error": "description" "fields" "kind" "when" "status" "api" "operations";
-    TOOL, "a tool": "description" "title" "icons" "meta" "input" "output" "stream" "readOnly" "destructive"
+    TOOL, "a tool": "description" "title" "icons" "meta" "deprecated" "alias" "errors"
+        "input" "output" "stream" "readOnly" "destructive"
         "idempotent" "openWorld" "tags" "scopes" "timeout" "resultBytes" "call" "blocking" "request" "allow";
-    RESOURCE, "a resource": "uri" "description" "title" "icons" "meta" "mimeType" "scopes" "cache" "text"
+    RESOURCE, "a resource": "uri" "description" "title" "icons" "meta" "deprecated"
+        "mimeType" "scopes" "cache" "text"
         "file" "output" "params" "call" "blocking" "request" "list";
-    PROMPT, "a prompt": "description" "title" "icons" "meta" "scopes" "arguments" "messages" "dynamic" "call"
+    PROMPT, "a prompt": "description" "title" "icons" "meta" "deprecated"
+        "scopes" "arguments" "messages" "dynamic" "call"
         "blocking";
     MESSAGE, "a message": "role" "text" "image" "audio" "resource";
     MEDIA, "an image or audio": "file" "mimeType";

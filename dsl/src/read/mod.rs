@@ -41,6 +41,7 @@ use crate::yaml::Node;
 /// A model whose meaning has not been checked.
 pub(crate) struct Draft {
     pub(crate) model: Model,
+    pub(crate) written: Vec<(&'static str, Node)>,
     pub(crate) embedded: Vec<PathBuf>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -54,6 +55,7 @@ pub(crate) fn design(
         sources,
         found,
         warnings: Vec::new(),
+        written: Vec::new(),
         identifiers: Vec::new(),
         type_ids: HashMap::new(),
         api_names: BTreeSet::new(),
@@ -66,6 +68,7 @@ pub(crate) fn design(
     let model = reader.model(root)?;
     Some(Draft {
         model,
+        written: reader.written,
         embedded: reader.embedded.into_keys().collect(),
         warnings: reader.warnings,
     })
@@ -75,6 +78,8 @@ struct Reader<'a> {
     sources: &'a mut Sources,
     found: &'a mut Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    /// The keys at the top of every file.
+    written: Vec<(&'static str, Node)>,
     /// Of the `schema:` that was just read.
     identifiers: Vec<Spanned<String>>,
     type_ids: HashMap<Arc<str>, TypeId>,

@@ -27,6 +27,8 @@ impl Reader<'_> {
         let handler = self.request_or_handler(&keys);
         Some(Tool {
             name: name_of(entry),
+            aliases: self.aliases(&keys),
+            errors: (keys.get("errors")).map(|node| self.one_or_more(Some(node), Self::text)),
             presentation: self.presentation(&keys),
             input: self.optional(&keys, "input", Self::shape),
             output: self

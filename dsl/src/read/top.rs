@@ -30,6 +30,12 @@ impl Reader<'_> {
         let included = self.included(&top);
         let files: Vec<&Keys> = included.iter().chain([&top]).collect();
 
+        self.written = files
+            .iter()
+            .flat_map(|file| file.iter())
+            .map(|(key, _, node)| (key, node.clone()))
+            .collect();
+
         let name = self.identity(&top, ("name", "my-server"));
         let types = self.section(&files, "types");
         let types = self.named_types(&types);
@@ -103,6 +109,10 @@ impl Reader<'_> {
         Presentation {
             title: self.optional(keys, "title", Self::prose),
             description: self.optional(keys, "description", Self::prose),
+            deprecated: self.optional(keys, "deprecated", |reader, node| match node.as_bool() {
+                Some(is_deprecated) => is_deprecated.then(String::new),
+                None => Some(reader.prose(node)?.value),
+            }),
             icons: self.list(keys.get("icons"), Self::icon),
             meta: self.optional(keys, "meta", Self::object),
         }
@@ -210,6 +220,13 @@ impl Reader<'_> {
         let lints: Vec<_> = Code::LINTS.iter().map(|code| (*code, *code)).collect();
         self.list(keys.get("allow"), |reader, node| {
             reader.choice(node, &lints)
+        })
+    }
+
+    pub(super) fn aliases(&mut self, keys: &Keys) -> Vec<Spanned<String>> {
+        let valid = |text: &str| !text.trim().is_empty() && !text.contains(char::is_control);
+        self.one_or_more(keys.get("alias"), |reader, node| {
+            reader.text_that(node, valid, ("a name", "write the name that it had"))
         })
     }
 

@@ -158,6 +158,7 @@ impl Reader<'_> {
 
     fn annotations(&mut self, keys: &Keys, position: Position, kind: Option<&Kind>) -> Annotations {
         if position != Position::Field {
+            self.misplaced(keys, "alias", "on a tool, or on a field of an input");
             self.misplaced(keys, "header", "on a field of a tool's input");
             self.misplaced(
                 keys,
@@ -178,6 +179,7 @@ impl Reader<'_> {
             default: self.optional(keys, "default", value),
             examples: self.list(keys.get("examples"), value),
             deprecated: self.flag(keys, "deprecated"),
+            aliases: self.aliases(keys),
             sensitive: self.flag(keys, "sensitive"),
             rust_name: self.optional(keys, "rustName", |reader, node| {
                 let name = reader.text(node)?;

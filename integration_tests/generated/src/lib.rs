@@ -16,6 +16,7 @@ generated! {
     awkward: "awkward-names",
     bench: "bench",
     calculator: "calculator",
+    changed: "changed",
     existing: "existing",
     helpdesk: "helpdesk",
     keywords: "keywords",

@@ -23,10 +23,14 @@ use measure::Measures;
 /// Holds the name of a `rust:` type, whose schema the server fills in when it starts.
 const PLACEHOLDER: &str = "x-rust-type";
 
+/// Holds a field's old names, in a schema that is only compared and never published.
+pub const ALIASES: &str = "x-aliases";
+
 /// Writes the schemas of one design.
 pub struct Schemas<'p, 'd> {
     definitions: &'p Definitions<'d>,
     measures: Measures,
+    shows_aliases: bool,
 }
 
 /// Whether a tool's result is sent as it is, rather than as `{"result": …}`. For a `rust:` type
@@ -45,10 +49,19 @@ impl<'p, 'd> Schemas<'p, 'd> {
         Self {
             definitions,
             measures: Measures::new(definitions.model),
+            shows_aliases: false,
         }
     }
 
-    pub(crate) fn input(&self, ty: Option<&'d Type>) -> Json {
+    /// Adds [`ALIASES`] to what clients send.
+    pub fn with_aliases(self) -> Self {
+        Self {
+            shows_aliases: true,
+            ..self
+        }
+    }
+
+    pub fn input(&self, ty: Option<&'d Type>) -> Json {
         match ty {
             Some(ty) => {
                 let mut schema = self.document(ty, true).root(ty);
@@ -60,7 +73,7 @@ impl<'p, 'd> Schemas<'p, 'd> {
     }
 
     pub(crate) fn output(&self, ty: &'d Type) -> Json {
-        let mut document = self.document(ty, false);
+        let mut document = self.result_document(ty);
         if is_object(self.definitions.model, ty) {
             return document.root(ty);
         }
@@ -75,9 +88,16 @@ impl<'p, 'd> Schemas<'p, 'd> {
         document.finish(schema)
     }
 
+    /// Like [`value`](Self::value), for one that the server gives.
+    pub fn result(&self, ty: &'d Type) -> Json {
+        let mut document = self.result_document(ty);
+        let schema = document.schema(ty);
+        document.finish(schema)
+    }
+
     /// The result of a streaming tool that has no `output`.
     pub(crate) fn items(&self, ty: &'d Type) -> Json {
-        let mut document = self.document(ty, false);
+        let mut document = self.result_document(ty);
         let array = typed("array").with("items", document.schema(ty));
         document.finish(wrapper("items", array))
     }
@@ -97,11 +117,21 @@ impl<'p, 'd> Schemas<'p, 'd> {
         schema.into()
     }
 
+    fn result_document(&self, ty: &Type) -> Document<'_, 'd> {
+        Document {
+            is_result: true,
+            shows_aliases: false,
+            ..self.document(ty, false)
+        }
+    }
+
     fn document(&self, ty: &Type, has_headers: bool) -> Document<'_, 'd> {
         Document {
             definitions: self.definitions,
             measures: &self.measures,
             has_headers,
+            is_result: false,
+            shows_aliases: self.shows_aliases,
             is_crowded: self.measures.is_crowded(ty),
             shared: Vec::new(),
             names: HashMap::new(),
@@ -117,6 +147,8 @@ struct Document<'p, 'd> {
     definitions: &'p Definitions<'d>,
     measures: &'p Measures,
     has_headers: bool,
+    is_result: bool,
+    shows_aliases: bool,
     /// Whether inlining would make it too large.
     is_crowded: bool,
     /// What belongs in `$defs`, in the order of first use.
@@ -252,12 +284,17 @@ impl<'d> Document<'_, 'd> {
                     EnumValue::String(word) => word.as_str().into(),
                     EnumValue::Integer(code) => i128::from(*code).into(),
                 });
+                let keyword = if body.open && self.is_result {
+                    "examples"
+                } else {
+                    "enum"
+                };
                 typed(if body.is_integer() {
                     "integer"
                 } else {
                     "string"
                 })
-                .with("enum", Json::Array(values.collect()))
+                .with(keyword, Json::Array(values.collect()))
             }
             Kind::Tagged(union) => self.tagged(union),
             Kind::Untagged(choices) => {
@@ -282,7 +319,13 @@ impl<'d> Document<'_, 'd> {
             needed.push(key.into());
         }
         for field in &body.fields {
-            properties.push((field.name.value.clone(), self.schema(&field.ty).into()));
+            let mut schema = self.schema(&field.ty);
+            let aliases = &field.ty.annotations.aliases;
+            if self.shows_aliases && !aliases.is_empty() {
+                let names = aliases.iter().map(|name| name.as_str().into());
+                schema.set(ALIASES, Json::Array(names.collect()));
+            }
+            properties.push((field.name.value.clone(), schema.into()));
         }
         let design = self.definitions.model;
         let is_sent = |field: &&Field| !(self.has_headers && design.is_null_when_absent(&field.ty));

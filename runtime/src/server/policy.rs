@@ -28,7 +28,10 @@ impl Exposure {
             .map_err(ServerError::new)?;
         let tools = registry.tools.read();
         let mut allowed = self.tools.iter().flatten();
-        if let Some(name) = allowed.find(|name| !tools.contains_key(*name)) {
+        let is_known = |name: &str| {
+            tools.contains_key(name) || tools.values().any(|tool| tool.operation.answers_to(name))
+        };
+        if let Some(name) = allowed.find(|name| !is_known(name)) {
             let known: Vec<_> = tools.keys().map(String::as_str).collect();
             return Err(ServerError::new(format!(
                 "there is no tool {name:?} to allow; the tools are: {}",
@@ -45,8 +48,12 @@ impl Exposure {
 
     #[inline]
     pub(crate) fn shows(&self, tool: &Tool) -> bool {
-        let Access { name, tags, .. } = &tool.operation.access;
-        let is_named = self.tools.iter().flatten().any(|one| one == name);
+        let tags = &tool.operation.access.tags;
+        let is_named = self
+            .tools
+            .iter()
+            .flatten()
+            .any(|one| tool.operation.answers_to(one));
         let is_tagged = self.tags.iter().flatten().any(|tag| tags.contains(tag));
         let is_allowed = is_named || is_tagged || self.tools.is_none() && self.tags.is_none();
         is_allowed && (tool.read_only || !self.read_only)

@@ -201,8 +201,11 @@ impl Registry {
             .filter(|(operation, _)| operation.access.kind == kind)
     }
 
+    /// By its name, or by an alias.
     pub(crate) fn tool(&self, name: &str) -> Option<Arc<Tool>> {
-        self.tools.read().get(name).cloned()
+        let tools = self.tools.read();
+        let renamed = || tools.values().find(|tool| tool.operation.answers_to(name));
+        tools.get(name).or_else(renamed).cloned()
     }
 
     /// Finds the resource that a URI means. Hidden ones take part, so that hiding one never hands

@@ -74,7 +74,7 @@ impl Throttle {
     pub(crate) fn check(&self, registry: &Registry) -> Result<(), ServerError> {
         const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
         let mut limited = self.by_tool.keys();
-        if let Some(name) = limited.find(|name| registry.tool(name).is_none()) {
+        if let Some(name) = limited.find(|name| !registry.tools.read().contains_key(*name)) {
             return Err(ServerError::new(format!(
                 "there is no tool {name:?} to limit"
             )));

@@ -39,6 +39,18 @@ pub fn check_input(
     checker.finish().map(drop)
 }
 
+/// As [`check_input`], for a client that reads a result.
+pub(crate) fn check_result(
+    shape: &Shape<'_>,
+    node: &mut Node<'_>,
+    mode: Repairs,
+) -> Result<(), Violations> {
+    let mut checker = Checker::new(Purpose::Decode, mode);
+    checker.is_result = true;
+    checker.check(shape, node, Position::default());
+    checker.finish().map(drop)
+}
+
 /// Checks the arguments of a prompt or the variables of a URI. They are all text on the wire, so
 /// every mode converts them.
 pub fn check_texts(
@@ -99,6 +111,8 @@ pub(crate) struct Checker {
     /// Whether the value goes out, which a probe inside the check does not change.
     #[cfg(feature = "validator")]
     pub(crate) is_output: bool,
+    /// Whether a server gives the value. Open enums then take any, and aliases mean nothing.
+    is_result: bool,
     pub(crate) mode: Repairs,
     /// Whether the value is from a prompt or a URI.
     pub(crate) is_all_text: bool,
@@ -124,6 +138,7 @@ impl Checker {
             purpose,
             #[cfg(feature = "validator")]
             is_output: purpose == Purpose::Encode,
+            is_result: purpose == Purpose::Encode,
             mode,
             is_all_text: false,
             only_converts: false,
@@ -203,7 +218,12 @@ impl Checker {
             (base, has_rules) = (alias, has_rules || !alias.rules.is_empty());
         }
         self.recursion += 1;
-        let checked = self.check_kind(base.kind, node, &at, tag);
+        let kind = match base.open && self.is_result {
+            false => base.kind,
+            true if matches!(base.kind, Kind::Codes(_)) => Shape::I64.kind,
+            true => Kind::String,
+        };
+        let checked = self.check_kind(kind, node, &at, tag);
         self.recursion -= 1;
         if let Err(expected) = checked {
             return self.fail(&at, || {
@@ -282,7 +302,11 @@ impl Checker {
             }
             (Kind::Map(shape), Node::Object(members)) => self.check_map(shape, members, at),
             (Kind::Object { fields, open }, Node::Object(members)) => {
+                let renamed = self.rename_aliases(fields, members);
                 self.check_object(fields, open, members, at, tag);
+                for (index, key) in renamed {
+                    members[index].key = key;
+                }
             }
             (Kind::Tagged { tag, variants }, Node::Object(_)) => {
                 self.check_tagged(tag, variants, node, at);

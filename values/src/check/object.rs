@@ -1,5 +1,6 @@
 //! Checks the keys of structs, maps and tagged unions.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Checker, Purpose, Repairs, listed, one_of};
@@ -40,6 +41,29 @@ impl Checker {
             Some((_, shape)) => self.check_variant(shape, node, *at, Some(tag)),
             None => self.fail(&at_tag, || ("enum", names())),
         }
+    }
+
+    /// Gives each member that has an old name its present one. A probe must change nothing, so
+    /// it gets the old keys, to put them back.
+    #[inline]
+    pub(super) fn rename_aliases<'n>(
+        &self,
+        fields: &[Field<'_>],
+        members: &mut [Member<'n>],
+    ) -> Vec<(usize, Cow<'n, str>)> {
+        let mut renamed = Vec::new();
+        if self.is_result || self.purpose == Purpose::Inspect {
+            return renamed;
+        }
+        for field in fields.iter().filter(|field| !field.old_names.is_empty()) {
+            for (index, member) in members.iter_mut().enumerate() {
+                if field.old_names.contains(&&*member.key) {
+                    let old = std::mem::replace(&mut member.key, field.name.to_owned().into());
+                    renamed.extend((self.purpose == Purpose::Probe).then_some((index, old)));
+                }
+            }
+        }
+        renamed
     }
 
     /// Looks at the keys before the values, so that a union rejects a variant without descending.

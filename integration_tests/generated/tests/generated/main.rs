@@ -1,6 +1,7 @@
 //! Tests generated code as its users meet it: through the server, and through rustc.
 
 mod agreement;
+mod changed;
 mod crates;
 mod existing;
 mod helpdesk;

@@ -19,6 +19,8 @@ use crate::value::{
 /// The checks and settings of one tool, resource, prompt or incoming notification.
 pub struct Operation {
     pub(crate) access: Access,
+    /// A tool's old names.
+    pub(crate) aliases: Vec<String>,
     pub(crate) input: &'static Shape,
     pub(crate) output: Option<OutputShape>,
     pub(crate) wraps_output: bool,
@@ -48,6 +50,7 @@ impl Operation {
                 tags: Vec::new(),
                 scopes: Vec::new(),
             },
+            aliases: Vec::new(),
             input: &Shape::EMPTY,
             output: None,
             wraps_output: false,
@@ -102,6 +105,16 @@ impl Operation {
             items_are_result: true,
             ..self.previews(shape)
         }
+    }
+
+    /// The old names by which a tool may still be called.
+    pub fn aliases(mut self, names: &[&str]) -> Self {
+        self.aliases = names.iter().copied().map(String::from).collect();
+        self
+    }
+
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.name() == name || self.aliases.iter().any(|alias| alias == name)
     }
 
     /// The scopes that a caller needs.

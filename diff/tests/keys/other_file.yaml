@@ -1,0 +1,2 @@
+tools:
+  included: {description: Comes from another file.}

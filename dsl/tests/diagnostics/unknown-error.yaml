@@ -1,0 +1,6 @@
+name: demo
+version: 1
+errors:
+  sold_out: {description: None is left.}
+tools:
+  buy: {description: Buy., errors: [soldout]}
