@@ -34,6 +34,8 @@ pub struct Layout {
     pub design: String,
     /// Whether the crate must declare itself a workspace, to stay out of one that lies around it.
     pub own_workspace: bool,
+    /// How its tests start `mcp-gen`: by that name, or by a path.
+    pub command: String,
 }
 
 impl Default for Layout {
@@ -41,6 +43,7 @@ impl Default for Layout {
         Self {
             design: "design.yaml".to_owned(),
             own_workspace: false,
+            command: "mcp-gen".to_owned(),
         }
     }
 }
@@ -125,9 +128,11 @@ impl Scaffold {
             "starter": self.is_starter,
             "design": self.layout.design,
             "regenerate": self.layout.regenerate_command(),
+            "design_literal": format!("{:?}", self.layout.design),
+            "regenerate_literal": format!("{:?}", self.layout.regenerate_command()),
+            "command_literal": format!("{:?}", self.layout.command),
             "own_workspace": self.layout.own_workspace,
             "runtime": self.source.keys_of("mcp-gen-runtime"),
-            "scenario": self.source.keys_of("mcp-gen-scenario"),
             "patches": self.source.patches(),
             "features": features,
             "http": design.http.is_some(),

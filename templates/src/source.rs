@@ -17,12 +17,7 @@ enum Kind {
 
 impl Source {
     /// The packages that a new crate is built from, directly or not.
-    pub const CRATES: [&'static str; 4] = [
-        "mcp-gen-dsl",
-        "mcp-gen-runtime",
-        "mcp-gen-scenario",
-        "mcp-gen-values",
-    ];
+    pub const CRATES: [&'static str; 2] = ["mcp-gen-runtime", "mcp-gen-values"];
 
     /// A git repository, in which Cargo finds each package by its name; at `rev`, or else at its default branch.
     pub fn git(url: &str, rev: Option<&str>) -> Self {
@@ -59,11 +54,11 @@ impl Source {
         }
     }
 
-    /// The lines of `[patch.crates-io]`, for the crates that the scenario runner is built on.
+    /// The lines of `[patch.crates-io]`, for the crates that the runtime is built on.
     pub(crate) fn patches(&self) -> Vec<String> {
         let is_packaged = matches!(self.0, Kind::Packages(_));
         let needed =
-            (Self::CRATES.iter()).filter(|name| is_packaged && **name != "mcp-gen-scenario");
+            (Self::CRATES.iter()).filter(|name| is_packaged && **name != "mcp-gen-runtime");
         let line = |package: &&str| format!("{package} = {{ {} }}", self.keys_of(package));
         needed.map(line).collect()
     }

@@ -153,7 +153,7 @@ fn depends_on_what_runtime_names() {
         (repository("runtime"), &by_path),
         (
             "https://example.com/mcp-gen".to_owned(),
-            r#"mcp-gen-scenario = { git = "https://example.com/mcp-gen" }"#,
+            r#"mcp-gen-runtime = { git = "https://example.com/mcp-gen" }"#,
         ),
         (
             "git@example.com:a/b.git#v1".to_owned(),

@@ -1,6 +1,7 @@
 //! New crates build without a warning, and serve with no edit.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use crate::support::{Ran, Sandbox, assert_has, repository};
@@ -50,18 +51,43 @@ fn serves_both_ways(name: &str, step: &str) {
 }
 
 #[test]
-fn the_starter_passes_its_scenarios() {
+fn the_starters_tests_build_no_dependency_and_fail_on_stale_code() {
     let sandbox = Sandbox::for_building("starter");
     sandbox.run(&["new", "starter"]).exits(0);
-    let binary = sandbox.build("starter");
+    sandbox.build("starter");
     sandbox.assert_formatted("starter");
-    sandbox.run(&["starter/design.yaml", "--check"]).exits(0);
+    let tested = sandbox.cargo("starter", &["test", "--verbose"]).exits(0);
+    assert_has(&tested.stdout, "3 passed");
+    // The target folder outlasts this test, so what was not built is not proof enough.
+    let [built, needed] = ["normal,build", "normal,build,dev"].map(|edges| {
+        let arguments = ["tree", "--format", "{p} {f}", "--edges", edges];
+        sandbox.cargo("starter", &arguments).exits(0).stdout
+    });
+    assert_eq!(built, needed);
+    assert_has(&tested.stderr, "Fresh mcp-gen-runtime");
+
+    let design = sandbox.read("starter/design.yaml");
+    sandbox.write(
+        "starter/design.yaml",
+        design.replace("maxLength: 40", "maxLength: 41"),
+    );
+    let stale = sandbox.cargo("starter", &["test"]).exits(101);
     assert_has(
-        &sandbox
-            .run(&["test", "starter/scenarios.yaml", "--", &binary])
-            .exits(0)
-            .stdout,
-        "3 passed",
+        &stale.stdout,
+        "src/generated/ is stale: run `mcp-gen design.yaml`",
+    );
+    sandbox.run(&["starter/design.yaml"]).exits(0);
+    sandbox.cargo("starter", &["test"]).exits(0);
+}
+
+#[test]
+fn a_crate_names_no_path_to_a_command_that_is_installed() {
+    let sandbox = Sandbox::new();
+    let folder = Path::new(env!("CARGO_BIN_EXE_mcp-gen")).parent().unwrap();
+    Ran::of(sandbox.command(&["new", "demo"]).env("PATH", folder)).exits(0);
+    assert_has(
+        &sandbox.read("demo/tests/scenarios.rs"),
+        "usual = \"mcp-gen\";",
     );
 }
 

@@ -4,6 +4,7 @@ mod design_files;
 mod files;
 mod source;
 
+use std::env::consts::EXE_SUFFIX;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -53,6 +54,9 @@ pub(crate) fn run(args: Args) -> Outcome {
         .is_some_and(|root| root.has_member(&folder));
     let mut layout = Layout::default();
     layout.own_workspace = workspace.is_some() && !is_member;
+    if let Some(path) = own_path_unless_installed() {
+        layout.command = path;
+    }
 
     let mut files = NewFiles::new(&args.dir);
     let design = match &args.design {
@@ -103,6 +107,15 @@ pub(crate) fn run(args: Args) -> Outcome {
     output::result(next_steps(
         &args.dir, &folder, &scaffold, &design, &interface,
     ))
+}
+
+/// A crate that is shared should not name a path, so it does only if `PATH` would not lead to this program.
+fn own_path_unless_installed() -> Option<String> {
+    let own = std::env::current_exe().ok()?;
+    let (name, real) = (format!("mcp-gen{EXE_SUFFIX}"), own.canonicalize().ok()?);
+    let found = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .find_map(|folder| folder.join(&name).canonicalize().ok());
+    (found != Some(real)).then(|| own.to_string_lossy().into_owned())
 }
 
 /// The text as the user's own rustfmt lays it out, if there is one: the stubs' signatures vary in length.

@@ -89,7 +89,7 @@ fn folder_source(folder: &Path) -> Result<Source, &'static str> {
 
     let mut found = BTreeMap::new();
     let mut packaged = false;
-    for name in ["mcp-gen-runtime"].into_iter().chain(Source::CRATES) {
+    for name in Source::CRATES {
         let manifest = manifests
             .iter()
             .find(|manifest| manifest.package("name") == Some(name));
