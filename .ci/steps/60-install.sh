@@ -2,7 +2,8 @@
 # Installs mcp-gen outside the checkout, from git and from its packages. Each time, a new crate must work unedited.
 set -euo pipefail
 
-# One target folder for all builds, so that other people's crates compile once.
+# One target folder for all installs, and that of `cargo test` for new crates, so that other people's crates compile once.
+scaffolds=$PWD/target/tmp/scaffolds-target
 export CARGO_TARGET_DIR=$PWD/target/ci/install
 export CARGO_PROFILE_DEV_DEBUG=false
 work=$(mktemp -d)
@@ -36,6 +37,7 @@ commit=$(git rev-parse HEAD)
 
 # Makes a crate with the binary under $1, whose manifest must have the text $2, and tests and runs it.
 try_new() (
+    export CARGO_TARGET_DIR=$scaffolds
     cd "$1"
     bin/mcp-gen new demo
     cd demo

@@ -8,7 +8,8 @@ work=$PWD/target/ci/github
 rm -rf "$work"
 mkdir -p "$work"
 
-cargo build --locked --package mcp-gen
+# With the tests, features unify as they did for `cargo test`, and nothing is built twice.
+cargo build --quiet --workspace --bins --tests
 mcp_gen=$PWD/target/debug/mcp-gen
 # The folder in which `cargo test` has built new crates already.
 export CARGO_TARGET_DIR=$PWD/target/tmp/scaffolds-target

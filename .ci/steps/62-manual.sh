@@ -28,7 +28,7 @@ block() {
     local text
     text=$(sed -E -e "${2:-}" \
         -e "s#(127\.0\.0\.1|0\.0\.0\.0):808[0-9]#127.0.0.1:$port#g; s#https://(wiki\.|auth\.)?example\.com#http://127.0.0.1:$port#g" \
-        -e 's#cargo install#& --debug#; s# --release##; s#target/release#target/debug#' \
+        -e "s# --release##; s#target/release#target/debug#; s#cargo install#& --debug --target-dir $root/target/ci/install#" \
         "$scratch/blocks/$page/$1") || return
     echo "$page/$1" >>"$scratch/used"
     echo "$text"

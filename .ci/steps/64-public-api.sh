@@ -22,10 +22,10 @@ describe() {
     local library
     mkdir -p "$1"
     metadata '[.packages[] | select(.publish != [])]' >"$1/packages.json"
-    mapfile -t packages < <(jq --raw-output '.[] | "--package=" + .name' "$1/packages.json")
     # Or cargo would take earlier HTML as up to date.
     cargo clean --quiet --doc
-    cargo doc --quiet --no-deps --lib --all-features "${packages[@]}"
+    # Across the workspace, features unify as they did for Clippy, and no dependency is checked twice.
+    cargo doc --quiet --no-deps --lib --all-features --workspace
     for library in $(jq --raw-output '.[].targets[] | select(.kind == ["lib"]) | .name' "$1/packages.json"); do
         mv "$CARGO_TARGET_DIR/doc/$library.json" "$1/"
     done
