@@ -3,6 +3,9 @@ cp -r "$root"/example/{Cargo.toml,src} "$root/$peers/python/server.py" .
 run from-a-rust-type.sh
 has 'store.find(id)' <design.yaml
 
+cargo new --quiet --vcs none ../user
+(cd ../user && run from-a-dependency.sh && has 'tree: sled::Tree' <design.yaml)
+
 export TOKEN=secret
 start '^listening on' env MCP_TOKEN=$TOKEN server --http "127.0.0.1:$port"
 server --catalog >tools.json

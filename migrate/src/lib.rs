@@ -12,7 +12,7 @@ mod yaml;
 
 pub use mcp::import_mcp;
 pub use mcp_gen_listing::{Error, Listing};
-pub use rust::import_rust;
+pub use rust::{RustImport, import_rust};
 
 /// A design that has passed every check, and what its reader should know about it.
 #[derive(Clone, Debug)]

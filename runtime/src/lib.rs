@@ -140,7 +140,7 @@ pub use jiff;
 pub use rust_decimal;
 #[cfg(feature = "uuid")]
 pub use uuid;
-pub use {http, serde, serde_json};
+pub use {http, serde, serde_json, tokio};
 
 // These two are short of 1.0, so users must be able to name the version that is meant.
 #[doc(no_inline)]

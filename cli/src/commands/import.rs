@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use mcp_gen_dsl::encoding::read_text;
-use mcp_gen_migrate::{Imported, Listing, import_mcp, import_rust};
+use mcp_gen_migrate::{Imported, Listing, RustImport, import_mcp};
 use mcp_gen_runtime::client::{Client, Transport};
 
 use super::connect::{block_on, catalog, parse_header, transport};
@@ -53,20 +53,30 @@ struct OpenApiArgs {
     reading: Reading,
 }
 
-/// A tool for each public `&self` method of a type
+/// A tool for each public method of a type, in your crate or in a dependency
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   mcp-gen import rust src/store.rs src/model.rs --type TicketStore > design.yaml
+  mcp-gen import rust --crate sled --type Tree --blocking > design.yaml
 
 What cannot be exposed is listed on stderr, with the reason.")]
 struct RustArgs {
     /// The files with the type's impl blocks, and with the types that they use
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "dependency", value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The type or trait, by its name or its path
+    /// A dependency of the crate in this folder, in place of files
+    #[arg(long = "crate", value_name = "NAME", conflicts_with = "files")]
+    dependency: Option<String>,
+    /// The type or trait, by its name or its path, with its type arguments
     #[arg(long = "type", value_name = "NAME")]
     name: String,
+    /// Run the methods that are not async on the blocking pool
+    #[arg(long)]
+    blocking: bool,
+    /// Send bytes as base64, and not as UTF-8 text
+    #[arg(long)]
+    binary: bool,
 }
 
 /// The tools, resources and prompts of a server in any language
@@ -98,12 +108,24 @@ struct McpArgs {
 
 pub(crate) fn run(args: Args) -> Outcome {
     let imported = match args.source {
-        Source::Rust(args) => import_rust(&args.files, &args.name)?,
+        Source::Rust(args) => rust(&args)?,
         Source::Mcp(args) => mcp(args)?,
         Source::Openapi(args) => return openapi(args),
     };
     imported.notes().iter().for_each(output::note);
     output::result(imported.design())
+}
+
+fn rust(args: &RustArgs) -> Outcome<Imported> {
+    let import = RustImport {
+        name: &args.name,
+        blocking: args.blocking,
+        binary: args.binary,
+    };
+    Ok(match &args.dependency {
+        Some(name) => import.of_crate(name)?,
+        None => import.of_files(&args.files)?,
+    })
 }
 
 fn openapi(args: OpenApiArgs) -> Outcome {

@@ -91,3 +91,61 @@ fn a_live_server_imports_alike_over_stdio_and_http() {
         "breaking    tool `ping`, output: changed from text to content\n\n1 breaking, 0 compatible\n"
     );
 }
+
+#[test]
+fn a_dependency_is_imported_by_its_public_paths_and_enabled_features() {
+    let folder = Sandbox::new();
+    let package = |name: &str, rest: &str, source: &str| {
+        let manifest = format!("[package]\nname = '{name}'\nedition = '2021'\n{rest}");
+        folder.write(&format!("{name}/Cargo.toml"), manifest);
+        folder.write(&format!("{name}/src/lib.rs"), source);
+    };
+    package(
+        "engine",
+        "[features]\nfast = []\nslow = []",
+        r#"mod inner {
+            pub struct Shelf;
+            impl Shelf {
+                #[cfg(feature = "fast")] pub fn quick(&self) {}
+                #[cfg(feature = "slow")] pub fn tardy(&self) {}
+                pub(crate) fn internal(&self) {}
+            }
+        }
+        pub use inner::*;"#,
+    );
+    package(
+        "shelf-kit",
+        "[dependencies]\nengine = { path = '../engine', features = ['fast'] }",
+        "pub mod parts { pub use engine::Shelf as Rack; }",
+    );
+    let manifest = "[package]\nname = 'app'\nedition = '2021'\n[workspace]\n[dependencies]\nshelf-kit.path = 'shelf-kit'";
+    folder.write("Cargo.toml", manifest);
+    folder.write("src/lib.rs", "");
+    let import = |name: &str| {
+        folder.run(&[
+            "import",
+            "rust",
+            "--crate",
+            name,
+            "--type",
+            "Rack",
+            "--blocking",
+        ])
+    };
+
+    let ran = import("shelf-kit").exits(0);
+    let tools =
+        "tools:\n  quick:\n    description: Quick.\n    blocking: true\n    call: shelf.quick()\n";
+    assert!(
+        ran.stdout
+            .ends_with(&format!("shelf: shelf_kit::parts::Rack\n\n{tools}")),
+        "{ran:?}"
+    );
+    assert_eq!(ran.stderr, "");
+    assert!(
+        import("shelfkit")
+            .exits(1)
+            .stderr
+            .contains("did you mean `shelf_kit`?")
+    );
+}

@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use mcp_gen_imported_tests::ledger::Ledger;
 use mcp_gen_imported_tests::store::TicketStore;
-use mcp_gen_imported_tests::{books, tickets};
+use mcp_gen_imported_tests::{blobs, books, tickets};
 use mcp_gen_runtime::Server;
 use mcp_gen_scenario::{Suite, Target};
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
     let outcomes = [
         run("tests/tickets.yaml", ticket_server),
         run("tests/books.yaml", book_server),
+        run("tests/ledger.yaml", ledger_server),
     ];
     outcomes
         .into_iter()
@@ -38,4 +40,9 @@ fn book_server() -> Server {
     })
     .build()
     .unwrap()
+}
+
+fn ledger_server() -> Server {
+    let ledger = Arc::new(Ledger::new(None).into());
+    blobs::server(blobs::Services { ledger }).build().unwrap()
 }

@@ -1,5 +1,6 @@
 //! Doc comments, derives, and serde's attributes.
 
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, Meta, Token};
 
@@ -44,41 +45,58 @@ pub(super) fn is_for_tests(attributes: &[Attribute]) -> bool {
 pub(super) fn is_never_built(attributes: &[Attribute]) -> bool {
     arguments(attributes, "cfg")
         .iter()
-        .any(|condition| holds(condition) == Some(false))
+        .any(|condition| holds(condition, &outside_tests) == Some(false))
 }
 
 /// The text of each `cfg` that may keep an item out of a server's build.
 pub(super) fn conditions(attributes: &[Attribute]) -> Vec<String> {
     let all = arguments(attributes, "cfg");
     all.iter()
-        .filter(|condition| holds(condition) != Some(true))
+        .filter(|condition| holds(condition, &outside_tests) != Some(true))
         .map(condition_text)
         .collect()
 }
 
-pub(super) fn is_deprecated(attributes: &[Attribute]) -> bool {
+pub(super) fn has(attributes: &[Attribute], name: &str) -> bool {
     attributes
         .iter()
-        .any(|attribute| attribute.path().is_ident("deprecated"))
+        .any(|attribute| attribute.path().is_ident(name))
 }
 
-/// Whether a condition holds outside tests; none if that depends on the build.
-fn holds(condition: &Meta) -> Option<bool> {
-    let parts: Vec<_> = nested(condition).iter().map(holds).collect();
+/// The text of `#[name = "…"]`.
+pub(super) fn text(attributes: &[Attribute], name: &str) -> Option<String> {
+    let mut all = attributes.iter();
+    text_of(&all.find(|one| one.path().is_ident(name))?.meta)
+}
+
+/// Whether `#[doc(hidden)]` keeps an item out of its crate's API.
+pub(super) fn is_hidden(attributes: &[Attribute]) -> bool {
+    let flags = arguments(attributes, "doc");
+    flags.iter().any(|flag| flag.path().is_ident("hidden"))
+}
+
+fn outside_tests(setting: &Meta) -> Option<bool> {
+    let name = setting.path();
+    (name.is_ident("test") || name.is_ident("doctest")).then_some(false)
+}
+
+/// Whether a condition holds, given that of each single setting; none if that depends on the build.
+pub(super) fn holds(condition: &Meta, is_set: &dyn Fn(&Meta) -> Option<bool>) -> Option<bool> {
+    let parts = nested(condition);
+    let parts: Vec<_> = parts.iter().map(|part| holds(part, is_set)).collect();
     let decided_by = |value: bool| match parts.contains(&Some(value)) {
         true => Some(value),
         false => (!parts.contains(&None)).then_some(!value),
     };
     match condition.path().get_ident()?.to_string().as_str() {
-        "test" | "doctest" => Some(false),
         "all" => decided_by(false),
         "any" => decided_by(true),
         "not" => parts.first()?.map(|value| !value),
-        _ => None,
+        _ => is_set(condition),
     }
 }
 
-fn condition_text(condition: &Meta) -> String {
+pub(super) fn condition_text(condition: &Meta) -> String {
     let name = condition
         .path()
         .get_ident()
@@ -92,15 +110,13 @@ fn condition_text(condition: &Meta) -> String {
     }
 }
 
-pub(super) fn derives(attributes: &[Attribute], name: &str) -> bool {
-    let is_it = |derive: &Meta| {
-        derive
-            .path()
-            .segments
-            .last()
-            .is_some_and(|last| last.ident == name)
-    };
-    arguments(attributes, "derive").iter().any(is_it)
+/// The path of each derive whose last word is `name`.
+pub(super) fn derives(attributes: &[Attribute], name: &str) -> Vec<syn::Path> {
+    let all = arguments(attributes, "derive");
+    let paths = all.iter().map(|derive| derive.path().clone());
+    paths
+        .filter(|path| path.segments.last().is_some_and(|last| last.ident == name))
+        .collect()
 }
 
 /// The message of thiserror's `#[error("…")]`.
@@ -127,7 +143,7 @@ fn arguments(attributes: &[Attribute], name: &str) -> Vec<Meta> {
         .collect()
 }
 
-fn nested(meta: &Meta) -> Vec<Meta> {
+pub(super) fn nested(meta: &Meta) -> Vec<Meta> {
     let list = meta
         .require_list()
         .and_then(|list| list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
@@ -234,4 +250,18 @@ pub(super) fn sentence(name: &str) -> String {
         .chain(letters)
         .chain(['.'])
         .collect()
+}
+
+/// Tokens as a person would write them.
+pub(super) fn written(syntax: &impl ToTokens) -> String {
+    let spaced = syntax.to_token_stream().to_string();
+    [
+        (" :: ", "::"),
+        (" < ", "<"),
+        (" >", ">"),
+        (" ,", ","),
+        ("& ", "&"),
+    ]
+    .iter()
+    .fold(spaced, |text, (from, to)| text.replace(from, to))
 }

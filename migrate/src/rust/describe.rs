@@ -6,11 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::object;
 
-use super::attributes::{self, Serde};
+use super::attributes;
 use super::index::Index;
+use super::known::is_known_crate;
 use super::resolve::Scope;
 use super::ty::Ty;
-use crate::definition::{Definition, Form};
+use crate::definition::{Definition, Field, Form};
 use crate::yaml::Node;
 use crate::{type_name, unique};
 
@@ -41,6 +42,8 @@ pub(super) struct Types<'i> {
     /// The places of the entries that are still to be described.
     waiting: IndexSet<usize>,
     depth: usize,
+    /// What a schema cannot say.
+    pub(super) notes: Vec<String>,
 }
 
 impl<'i> Types<'i> {
@@ -53,19 +56,26 @@ impl<'i> Types<'i> {
             uses: Vec::new(),
             waiting: IndexSet::new(),
             depth: 0,
+            notes: Vec::new(),
         }
     }
 
     /// The current size, for [`undo`](Self::undo) to go back to.
-    pub(super) fn mark(&self) -> [usize; 3] {
-        [self.entries.len(), self.named.len(), self.uses.len()]
+    pub(super) fn mark(&self) -> [usize; 4] {
+        [
+            self.entries.len(),
+            self.named.len(),
+            self.uses.len(),
+            self.notes.len(),
+        ]
     }
 
-    pub(super) fn undo(&mut self, [entries, named, uses]: [usize; 3]) {
+    pub(super) fn undo(&mut self, [entries, named, uses, notes]: [usize; 4]) {
         self.entries.truncate(entries);
         self.types.truncate(entries);
         self.named.truncate(named);
         self.uses.truncate(uses);
+        self.notes.truncate(notes);
         self.waiting.clear();
     }
 
@@ -73,7 +83,7 @@ impl<'i> Types<'i> {
     pub(super) fn settle_presence(&mut self) -> Vec<String> {
         let [read, written] =
             [Direction::Deserialize, Direction::Serialize].map(|direction| self.reached(direction));
-        let mut notes = Vec::new();
+        let mut notes = std::mem::take(&mut self.notes);
         for (name, definition) in self
             .entries
             .iter_mut()
@@ -157,27 +167,24 @@ impl<'i> Types<'i> {
     fn require(&mut self, ty: &Ty, direction: Direction) -> Result<(), String> {
         let name = ty.short();
         match ty {
-            Ty::Local { path, arguments } => {
+            Ty::Local { path, .. } => {
                 let needed = if direction == Direction::Serialize {
                     "Serialize"
                 } else {
                     "Deserialize"
                 };
-                let by_macro = format!("{needed}_repr");
                 match self.index.item(path) {
-                    _ if !self.index.implements(path, needed)
-                        && !self.index.implements(path, &by_macro) =>
-                    {
+                    _ if !self.index.has_serde(path, needed) => {
                         return Err(format!("`{name}` does not implement `{needed}`"));
                     }
                     Some(item) if item.has_lifetime() => return Err(format!("`{name}` borrows")),
-                    Some(item) if !item.is_visible() => return Err(format!("`{name}` is private")),
+                    Some(_) if !self.index.is_visible(path) => {
+                        return Err(format!("`{name}` is private"));
+                    }
                     _ => self.schema(ty)?,
                 };
                 self.named.insert(ty.clone());
-                arguments
-                    .iter()
-                    .try_for_each(|argument| self.require(argument, direction))
+                Ok(())
             }
             Ty::Reference(_) => Err(format!(
                 "it holds a reference, `{}`",
@@ -186,20 +193,23 @@ impl<'i> Types<'i> {
             Ty::Pointer { rust, .. } if rust.ends_with("Arc") => {
                 Err(format!("serde does not read or write `{name}` by default"))
             }
-            Ty::Option(inner) | Ty::Unsized(inner) | Ty::Array(inner, _) => {
-                self.require(inner, direction)
-            }
-            Ty::Sequence { item: inner, .. } | Ty::Pointer { target: inner, .. } => {
-                self.require(inner, direction)
-            }
-            Ty::Map { key, value, .. } => self
-                .require(key, direction)
-                .and_then(|()| self.require(value, direction)),
-            Ty::Tuple(parts) => parts
-                .iter()
-                .try_for_each(|part| self.require(part, direction)),
             _ => Ok(()),
+        }?;
+        let rust = ty.rust(&|_| String::new());
+        let krate = rust
+            .split('<')
+            .next()
+            .and_then(|path| path.split_once("::"));
+        if let Some((krate, _)) = krate
+            && is_known_crate(krate)
+            && !self.index.can_use(krate)
+        {
+            return Err(format!(
+                "`{name}` needs a dependency; run `cargo add {krate} --features serde`, and import again"
+            ));
         }
+        let mut parts = ty.parts().into_iter();
+        parts.try_for_each(|part| self.require(part, direction))
     }
 
     /// What `ty` looks like on the wire.
@@ -223,6 +233,17 @@ impl<'i> Types<'i> {
                 (like, None) if rust.contains("NonZero") => like.with("minimum", 1),
                 (like, None) => like,
             },
+            Ty::Clock {
+                parts: [seconds, nanoseconds],
+                ..
+            } => Definition::closed(vec![
+                Field::new(seconds, false, Definition::named("u64")),
+                Field::new(
+                    nanoseconds,
+                    false,
+                    Definition::named("u32").with("maximum", 999_999_999),
+                ),
+            ]),
             Ty::Unsized(inner) | Ty::Reference(inner) | Ty::Pointer { target: inner, .. } => {
                 self.schema(inner)?
             }
@@ -255,7 +276,12 @@ impl<'i> Types<'i> {
             }
             Ty::Unknown(text) => {
                 return Err(format!(
-                    "`{text}` is not defined in the given files, and its JSON is not known"
+                    "`{text}` is not defined in the {}, and its JSON is not known",
+                    if self.index.is_dependency() {
+                        "crate"
+                    } else {
+                        "given files"
+                    }
                 ));
             }
             Ty::Result(..) | Ty::Bound(..) => {
@@ -302,15 +328,17 @@ impl<'i> Types<'i> {
             .filter(|_| self.depth < 2 * DEEPEST)
             .ok_or_else(unusable)?;
         let scope = Scope::inside(self.index, path, arguments).ok_or_else(unusable)?;
+        // A dependency may derive it with another version of `schemars` than the runtime's.
         if self.index.implements(path, "JsonSchema")
             && arguments.is_empty()
-            && item.is_visible()
+            && !self.index.is_dependency()
+            && self.index.is_visible(path)
             && !item.has_lifetime()
         {
             return Ok(());
         }
         self.depth += 1;
-        let definition = self.serde_form(item, &Serde::of(item.attributes()), &scope);
+        let definition = self.serde_form(path, item, &scope);
         self.depth -= 1;
         let mut definition =
             definition.map_err(|reason| format!("in `{}`, {reason}", ty.short()))?;

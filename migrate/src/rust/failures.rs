@@ -4,48 +4,53 @@ use heck::ToSnakeCase;
 use indexmap::{IndexMap, IndexSet};
 
 use super::attributes;
-use super::index::Index;
+use super::index::{Index, Item};
 use super::resolve::Scope;
+use super::threads::{Sharing, sharing};
 use super::ty::{STRING, Ty, UNIT};
 use crate::unique;
 use crate::yaml::Node;
 
 const NOT_FOUND: &str = "not_found";
+const NOT_TEXT: &str = "not_text";
 
 #[derive(Default)]
 pub(super) struct Failures {
     entries: IndexMap<String, Node>,
     declared_enums: IndexSet<String>,
-    has_not_found: bool,
 }
 
 impl Failures {
     /// The current size, for [`undo`](Self::undo) to go back to.
-    pub(super) fn mark(&self) -> (usize, usize, bool) {
-        (
-            self.entries.len(),
-            self.declared_enums.len(),
-            self.has_not_found,
-        )
+    pub(super) fn mark(&self) -> (usize, usize) {
+        (self.entries.len(), self.declared_enums.len())
     }
 
-    pub(super) fn undo(&mut self, (entries, enums, has_not_found): (usize, usize, bool)) {
+    pub(super) fn undo(&mut self, (entries, enums): (usize, usize)) {
         self.entries.truncate(entries);
         self.declared_enums.truncate(enums);
-        self.has_not_found = has_not_found;
     }
 
-    pub(super) fn into_entries(mut self) -> Vec<(String, Node)> {
-        let entry = || entry("Nothing was found.", true, None);
-        self.entries
-            .extend(self.has_not_found.then(|| (NOT_FOUND.to_owned(), entry())));
+    pub(super) fn into_entries(self) -> Vec<(String, Node)> {
         self.entries.into_iter().collect()
     }
 
     /// What follows an `Option` to unwrap it.
     pub(super) fn unwrap_option(&mut self) -> &'static str {
-        self.has_not_found = true;
+        let entry = entry("Nothing was found.", true, None);
+        self.entries.insert(NOT_FOUND.to_owned(), entry);
         ".ok_or(Failure::NotFound)?"
+    }
+
+    /// The text that an expression's `Vec<u8>` holds.
+    pub(super) fn decode(&mut self, bytes: &str) -> String {
+        let entry = entry(
+            "The call ran, but its result is not UTF-8 text.",
+            false,
+            None,
+        );
+        self.entries.insert(NOT_TEXT.to_owned(), entry);
+        format!("String::from_utf8({bytes}).map_err(|_| Failure::NotText)?")
     }
 
     /// What follows a `Result` to unwrap it. `?` alone needs an error that is `Error + Send + Sync`, or text.
@@ -54,9 +59,14 @@ impl Failures {
         const AS_DEBUG: &str = ".map_err(|error| format!(\"{error:?}\"))?";
         const UNEXPLAINED: &str = ".map_err(|_| \"the method failed\")?";
         match error {
-            Some(Ty::Local { path, .. })
+            Some(error @ Ty::Local { path, .. })
                 if index.implements(path, "Error") || index.implements(path, "Snafu") =>
             {
+                if sharing(index, error) != Sharing::Shared
+                    || index.item(path).is_some_and(Item::has_lifetime)
+                {
+                    return AS_TEXT;
+                }
                 self.declare(index, path);
                 "?"
             }
@@ -67,6 +77,11 @@ impl Failures {
                 "?"
             }
             Some(Ty::Pointer { .. } | Ty::Reference(_)) => AS_TEXT,
+            // Of an error that another crate defines, no more than `Debug` is certain.
+            Some(Ty::Unknown(name)) if index.is_dependency() && !name.ends_with("io::Error") => {
+                AS_DEBUG
+            }
+            Some(Ty::Bound(name, _)) if name.contains("Display") => AS_TEXT,
             None | Some(Ty::Unknown(_)) => "?",
             Some(error) if *error == STRING => "?",
             Some(_) => AS_DEBUG,
@@ -81,23 +96,22 @@ impl Failures {
         let syn::Item::Enum(body) = &item.syntax else {
             return;
         };
-        if !item.is_visible() || item.has_lifetime() || !self.declared_enums.insert(path.to_owned())
-        {
+        if !index.is_visible(path) || !self.declared_enums.insert(path.to_owned()) {
             return;
         }
         let is_plain = |field: &syn::Field| match scope.ty(&field.ty) {
             Ty::Local { path, .. } => !index.implements(&path, "Error"),
             ty => matches!(ty, Ty::BuiltIn { .. } | Ty::Like { .. }),
         };
-        for variant in body
-            .variants
-            .iter()
-            .filter(|variant| super::attributes::conditions(&variant.attrs).is_empty())
-            .filter(|variant| {
-                variant.fields.iter().all(|field| {
-                    is_plain(field) && super::attributes::conditions(&field.attrs).is_empty()
+        for variant in
+            body.variants
+                .iter()
+                .filter(|variant| attributes::conditions(&variant.attrs).is_empty())
+                .filter(|variant| {
+                    variant.fields.iter().all(|field| {
+                        is_plain(field) && attributes::conditions(&field.attrs).is_empty()
+                    })
                 })
-            })
         {
             let words = variant.ident.to_string().to_snake_case();
             if [
@@ -127,7 +141,7 @@ impl Failures {
             let is_missing = ["not_found", "no_such"]
                 .iter()
                 .any(|sign| words.contains(sign));
-            let wanted = if words == NOT_FOUND {
+            let wanted = if words == NOT_FOUND || words == NOT_TEXT {
                 format!("{}_{words}", body.ident.to_string().to_snake_case())
             } else {
                 words

@@ -2,55 +2,63 @@
 
 use syn::{ReceiverKind, ReturnType};
 
-use super::attributes::sentence;
-use super::describe::Types;
-use super::failures::Failures;
-use super::index::{Index, Method};
-use super::resolve::{Scope, written};
-use super::ty::{STRING, Ty, UNIT};
+use super::attributes::{sentence, written};
+use super::builder::ToolBuilder;
+use super::index::Method;
+use super::resolve::Scope;
+use super::ty::{Ty, UNIT};
 use crate::definition::Definition;
 use crate::yaml::Node;
 
-/// The names that a `call` has before any field's.
-pub(super) const IN_SCOPE: [&str; 3] = ["ctx", "input", "stream"];
+/// Stands for the service in a `call`, until it is known whether that needs a lock.
+const RECEIVER: &str = "$service";
 
-pub(super) struct ToolBuilder<'i> {
-    pub(super) index: &'i Index,
-    pub(super) service: &'i str,
-    pub(super) types: Types<'i>,
-    pub(super) failures: Failures,
+pub(super) struct Tool {
+    keys: Vec<(&'static str, Option<Node>)>,
+    call: String,
+    pub(super) is_mutating: bool,
 }
 
-impl ToolBuilder<'_> {
+impl Tool {
+    pub(super) fn awaits(&self) -> bool {
+        self.call.contains(".await")
+    }
+
+    pub(super) fn into_node(mut self, receiver: &str, blocking: bool) -> Node {
+        let blocks = blocking && !self.awaits();
+        let call = self.call.replace(RECEIVER, receiver);
+        self.keys
+            .push(("blocking", blocks.then(|| Node::Scalar(true.into()))));
+        self.keys.push(("call", Some(call.as_str().into())));
+        let keys = self.keys.into_iter();
+        Node::Block(
+            keys.filter_map(|(key, node)| Some((key.to_owned(), node?)))
+                .collect(),
+        )
+    }
+}
+
+impl<'i> ToolBuilder<'i> {
     /// The tool, or why there can be none. On failure, the types and errors that it added are removed.
-    pub(super) fn tool(&mut self, method: &Method<'_>) -> Result<Node, String> {
+    pub(super) fn tool(&mut self, method: &Method<'i>, owner: &Ty) -> Result<Tool, String> {
         let (types, failures) = (self.types.mark(), self.failures.mark());
-        self.try_tool(method).inspect_err(|_| {
+        self.try_tool(method, owner).inspect_err(|_| {
             self.types.undo(types);
             self.failures.undo(failures);
         })
     }
 
-    fn try_tool(&mut self, method: &Method<'_>) -> Result<Node, String> {
+    fn try_tool(&mut self, method: &Method<'i>, owner: &Ty) -> Result<Tool, String> {
         if let Some(obstacle) = &method.obstacle {
             return Err(obstacle.clone());
         }
         let signature = method.signature;
-        check_receiver(signature)?;
-        let mut scope = Scope::new(self.index, method.module);
-        scope.define(
-            "Self",
-            Ty::Local {
-                path: method.owner.to_owned(),
-                arguments: Vec::new(),
-            },
-        );
-        scope.define_parameters(&signature.generics);
+        let is_mutating = is_mutating(signature)?;
+        let (scope, turbofish) = Scope::of_method(self.index, method, owner)?;
         let (fields, arguments) = self.parameters(signature, &scope)?;
 
         let mut call = format!(
-            "{}.{}({})",
-            self.service,
+            "{RECEIVER}.{}{turbofish}({})",
             signature.ident,
             arguments.join(", ")
         );
@@ -70,118 +78,23 @@ impl ToolBuilder<'_> {
             (!fields.is_empty()).then(|| ("input", Definition::closed(fields).to_operand())),
         );
         keys.extend(result.map(|(key, definition)| (key, definition.to_operand())));
-        keys.push(("call", Some(call.as_str().into())));
-        Ok(Node::Block(
-            keys.into_iter()
-                .filter_map(|(key, node)| Some((key.to_owned(), node?)))
-                .collect(),
-        ))
-    }
-
-    /// Unwraps the value of `call` until it is owned data, and gives the key that describes that.
-    fn result(
-        &mut self,
-        mut ty: Ty,
-        call: &mut String,
-        tool: &str,
-    ) -> Result<Option<(&'static str, Definition)>, String> {
-        loop {
-            let (suffix, inner) = match ty {
-                Ty::Result(value, error) => (
-                    self.failures.unwrap_result(self.index, error.as_deref()),
-                    *value,
-                ),
-                Ty::Option(inner) => (self.failures.unwrap_option(), *inner),
-                Ty::Bound(name, output) if name == "Future" => (".await", *output),
-                Ty::Bound(name, item) if name == "Stream" => {
-                    let (send, item) = match *item {
-                        Ty::Result(item, error) => {
-                            self.failures.unwrap_result(self.index, error.as_deref());
-                            ("try_send_all", *item)
-                        }
-                        item => ("send_all", item),
-                    };
-                    *call = format!("stream.{send}({call}).await?");
-                    return Ok(Some((
-                        "stream",
-                        self.types.expression(&item, &format!("{tool} item"))?,
-                    )));
-                }
-                Ty::Bound(name, item) if name.ends_with("Iterator") && name != "IntoIterator" => {
-                    let (copy, item) = self.owning(*item)?;
-                    *call += copy;
-                    (".collect::<Vec<_>>()", Ty::vec(item))
-                }
-                Ty::Sequence { rust: "Vec", item } if matches!(*item, Ty::Reference(_)) => {
-                    (".into_iter()", Ty::Bound("Iterator".to_owned(), item))
-                }
-                Ty::Reference(target) => match *target {
-                    Ty::Unsized(owner) => (".to_owned()", *owner),
-                    target => (".to_owned()", self.cloneable(target)?),
-                },
-                Ty::Pointer { rust, target } => match (rust.rsplit("::").next(), *target) {
-                    (_, iterator @ Ty::Bound(..)) => ("", iterator),
-                    (Some("Cow"), Ty::Unsized(owner)) => (".into_owned()", *owner),
-                    (Some("Box"), target) if !matches!(target, Ty::Unsized(_)) => {
-                        call.insert(0, '*');
-                        return self.output(&target, tool);
-                    }
-                    (_, target) => (".as_ref()", Ty::Reference(Box::new(target))),
-                },
-                ty => return self.output(&ty, tool),
-            };
-            *call += suffix;
-            ty = inner;
-        }
-    }
-
-    fn output(
-        &mut self,
-        ty: &Ty,
-        tool: &str,
-    ) -> Result<Option<(&'static str, Definition)>, String> {
-        Ok(match ty {
-            _ if *ty == UNIT => None,
-            _ if *ty == STRING => Some(("output", Definition::named("text"))),
-            _ => Some((
-                "output",
-                self.types.expression(ty, &format!("{tool} result"))?,
-            )),
+        Ok(Tool {
+            keys,
+            call,
+            is_mutating,
         })
-    }
-
-    /// The adapter that makes an iterator's items owned, and their type then.
-    fn owning(&self, item: Ty) -> Result<(&'static str, Ty), String> {
-        let Ty::Reference(target) = item else {
-            return Ok(("", item));
-        };
-        Ok(match *target {
-            Ty::Unsized(owner) => (".map(ToOwned::to_owned)", *owner),
-            target => (".cloned()", self.cloneable(target)?),
-        })
-    }
-
-    fn cloneable(&self, ty: Ty) -> Result<Ty, String> {
-        match &ty {
-            Ty::Local { path, .. } if !self.index.implements(path, "Clone") => Err(format!(
-                "it borrows a `{}`, which is not `Clone`",
-                ty.short()
-            )),
-            _ => Ok(ty),
-        }
     }
 }
 
-fn check_receiver(signature: &syn::Signature) -> Result<(), String> {
-    let reason = match signature.receiver().map(|receiver| &receiver.kind) {
+/// Whether a method takes `&mut self` and not `&self`. The error says why it takes neither.
+pub(super) fn is_mutating(signature: &syn::Signature) -> Result<bool, String> {
+    Err(match signature.receiver().map(|receiver| &receiver.kind) {
         _ if matches!(signature.safety, syn::Safety::Unsafe(_)) => "it is unsafe".to_owned(),
-        Some(ReceiverKind::Reference(_, _, None)) => return Ok(()),
-        Some(ReceiverKind::Reference(..)) => {
-            "it takes `&mut self`, and a server shares its service between calls; hold that in a `Mutex`, and write this tool's `call` by hand".to_owned()
+        Some(ReceiverKind::Reference(_, _, mutability)) => return Ok(mutability.is_some()),
+        Some(ReceiverKind::Typed(_, ty)) => {
+            format!("it takes `self: {}`, not `&self`", written(ty))
         }
-        Some(ReceiverKind::Typed(_, ty)) => format!("it takes `self: {}`, not `&self`", written(ty)),
         Some(_) => "it consumes `self`".to_owned(),
         None => "it has no `self`".to_owned(),
-    };
-    Err(reason)
+    })
 }

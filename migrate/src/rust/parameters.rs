@@ -1,15 +1,15 @@
-//! From a method's parameters to a tool's input, and the expressions that pass it.
+//! From a method's parameters to a tool's input.
 
 use heck::ToSnakeCase;
 use syn::ext::IdentExt;
 use syn::{FnArg, Pat};
 
 use super::attributes;
+use super::builder::{IN_SCOPE, ToolBuilder};
 use super::describe::Direction;
 use super::index::is_visible;
-use super::method::{IN_SCOPE, ToolBuilder};
 use super::resolve::Scope;
-use super::ty::{STRING, Ty};
+use super::ty::Ty;
 use crate::definition::{Definition, Field};
 use crate::unique;
 
@@ -65,7 +65,7 @@ impl ToolBuilder<'_> {
 
         let (mut definition, optional, argument) = match self.literal(&ty, &place)? {
             Some((definition, argument)) => (definition, false, argument),
-            None => match passing(ty, &place) {
+            None => match self.passing(ty, &place) {
                 (Ty::Option(inner), argument) => (
                     self.types.exact(&inner, Direction::Deserialize)?,
                     true,
@@ -111,12 +111,15 @@ impl ToolBuilder<'_> {
                 .iter()
                 .filter(|field| !attributes::is_never_built(&field.attrs))
         };
-        let is_open = item.is_visible()
+        let is_closed =
+            self.index.is_dependency() && attributes::has(item.attributes(), "non_exhaustive");
+        let is_open = self.index.is_visible(path)
+            && !is_closed
             && members().all(|field| {
                 is_visible(&field.vis) && attributes::conditions(&field.attrs).is_empty()
             });
         if !is_open
-            || self.index.implements(path, "Deserialize")
+            || self.index.has_serde(path, "Deserialize")
             || place.matches('.').count() >= DEEPEST_LITERAL
         {
             return Ok(None);
@@ -139,56 +142,5 @@ impl ToolBuilder<'_> {
         let mut definition = Definition::closed(fields);
         definition.describe(attributes::docs(item.attributes()));
         Ok(Some((definition, text + "}")))
-    }
-}
-
-/// The owned type that an argument arrives as, and the expression that makes a `ty` of it.
-fn passing(ty: Ty, name: &str) -> (Ty, String) {
-    let text = Ty::Reference(Box::new(Ty::Unsized(Box::new(STRING))));
-    let texts = format!("{name}.iter().map(String::as_str).collect::<Vec<_>>()");
-    let owner = |ty: Ty| match ty {
-        Ty::Unsized(owner) => *owner,
-        ty => ty,
-    };
-    match ty {
-        Ty::Reference(target) => match owner(*target) {
-            list if list == Ty::vec(text) => (Ty::vec(STRING), format!("&{texts}")),
-            bound @ Ty::Bound(..) => (passing(bound, name).0, format!("&{name}")),
-            target => (target, format!("&{name}")),
-        },
-        Ty::Option(inner) => match *inner {
-            Ty::Reference(target) => {
-                let borrow = if matches!(*target, Ty::Unsized(_)) {
-                    "as_deref"
-                } else {
-                    "as_ref"
-                };
-                (
-                    Ty::Option(Box::new(owner(*target))),
-                    format!("{name}.{borrow}()"),
-                )
-            }
-            bound @ Ty::Bound(..) => (
-                Ty::Option(Box::new(passing(bound, name).0)),
-                name.to_owned(),
-            ),
-            inner => (Ty::Option(Box::new(inner)), name.to_owned()),
-        },
-        Ty::Bound(bound, argument) => match (bound.as_str(), *argument) {
-            ("Into" | "AsRef" | "Borrow", argument) => (owner(argument), name.to_owned()),
-            ("ToString" | "Display", _) => (STRING, name.to_owned()),
-            ("IntoIterator", item) if item == text => (
-                Ty::vec(STRING),
-                format!("{name}.iter().map(String::as_str)"),
-            ),
-            ("IntoIterator", item @ Ty::Bound(..)) => {
-                (Ty::vec(passing(item, name).0), name.to_owned())
-            }
-            ("IntoIterator", item) => (Ty::vec(item), name.to_owned()),
-            (_, argument) => (Ty::Bound(bound, Box::new(argument)), name.to_owned()),
-        },
-        list if list == Ty::vec(text) => (Ty::vec(STRING), texts),
-        Ty::Pointer { target, .. } => (owner(*target), format!("{name}.into()")),
-        ty => (ty, name.to_owned()),
     }
 }

@@ -4,10 +4,11 @@ use mcp_gen_dsl::model::Json;
 use syn::ext::IdentExt;
 use syn::{Fields, ItemEnum, Variant};
 
-use super::attributes::{self, Serde, renamed};
+use super::attributes::{self, Serde, renamed, written};
 use super::describe::{Described, Types};
+use super::flatten::{Object, constant, one_of};
 use super::index::Item;
-use super::resolve::{Scope, written};
+use super::resolve::Scope;
 use super::ty::{Ty, UNIT};
 use crate::definition::{Definition, Field, Form};
 
@@ -22,12 +23,8 @@ struct Container<'a> {
 }
 
 impl Types<'_> {
-    pub(super) fn serde_form(
-        &mut self,
-        item: &Item,
-        serde: &Serde,
-        scope: &Scope<'_>,
-    ) -> Described {
+    pub(super) fn serde_form(&mut self, path: &str, item: &Item, scope: &Scope<'_>) -> Described {
+        let serde = &Serde::of(item.attributes());
         for key in ["into", "from", "try_from"] {
             if let Some(proxy) = serde.text(key)?.and_then(|text| syn::parse_str(&text).ok()) {
                 return self.schema(&scope.ty(&proxy));
@@ -36,7 +33,7 @@ impl Types<'_> {
         let derives = |names: [&str; 2]| {
             names
                 .iter()
-                .any(|name| attributes::derives(item.attributes(), name))
+                .any(|name| self.index.derives_serde(path, name))
         };
         match &item.syntax {
             syn::Item::Enum(body) if derives(["Serialize_repr", "Deserialize_repr"]) => {
@@ -104,7 +101,7 @@ impl Types<'_> {
                 )),
             };
         }
-        let (mut described, mut open) = (Vec::new(), false);
+        let mut objects = vec![Object::default()];
         for field in kept {
             let (serde, ty) = (Serde::of(&field.attrs), scope.ty(&field.ty));
             let (ty, is_option) = match ty {
@@ -117,20 +114,7 @@ impl Types<'_> {
                 false => self.schema(&ty)?,
             };
             if serde.has("flatten") {
-                match self.form_of(&definition)? {
-                    Form::Struct {
-                        fields,
-                        open: inner,
-                    } => {
-                        described.extend(fields.iter().map(|field| Field {
-                            optional: field.optional || may_be_absent,
-                            is_needed_to_read: field.is_needed_to_read && !may_be_absent,
-                            ..field.clone()
-                        }));
-                        open |= inner;
-                    }
-                    _ => open = true,
-                }
+                objects = self.flattened(objects, &definition, may_be_absent, &ty.short())?;
                 continue;
             }
             definition.describe(attributes::docs(&field.attrs));
@@ -146,16 +130,15 @@ impl Types<'_> {
                 || container.has_default
                 || serde.has_any(&["default", "skip_deserializing"]);
             let may_go_unwritten = serde.has_any(&["skip_serializing", "skip_serializing_if"]);
-            described.push(Field {
+            let field = Field {
                 is_needed_to_read: may_go_unwritten && !is_filled_in,
                 ..Field::new(&name, is_filled_in || may_go_unwritten, definition)
-            });
+            };
+            objects
+                .iter_mut()
+                .for_each(|object| object.fields.push(field.clone()));
         }
-        Ok(Form::Struct {
-            fields: described,
-            open,
-        }
-        .into())
+        Ok(one_of(objects))
     }
 
     fn variants(&mut self, body: &ItemEnum, serde: &Serde, scope: &Scope<'_>) -> Described {
@@ -194,15 +177,15 @@ impl Types<'_> {
                 (Some(_), Some(content)) => {
                     tagged.push((name, with_docs(holding(content), variant)))
                 }
-                (Some(_), None) => {
-                    let form = match self.form_of(&payload)? {
-                        form @ Form::Struct { .. } => form.clone(),
-                        _ => Form::Struct {
-                            fields: Vec::new(),
-                            open: true,
-                        },
-                    };
-                    tagged.push((name, with_docs(form.into(), variant)));
+                (Some(tag), None) => {
+                    let mut objects =
+                        self.flattened(vec![Object::default()], &payload, false, &name)?;
+                    if objects.len() == 1 {
+                        tagged.push((name, with_docs(one_of(objects), variant)));
+                        continue;
+                    }
+                    objects.iter_mut().for_each(|object| object.tag(tag, &name));
+                    choices.push(with_docs(one_of(objects), variant));
                 }
                 (None, _) if is_unit => units.push((name, attributes::docs(&variant.attrs))),
                 (None, _) => choices.push(with_docs(holding(&name), variant)),
@@ -239,10 +222,6 @@ fn with_docs(definition: Definition, variant: &Variant) -> Definition {
         .fold(definition, |definition, text| {
             definition.with("description", text)
         })
-}
-
-fn constant(text: &str) -> Definition {
-    Form::Enum(Json::Array(vec![text.into()])).into()
 }
 
 /// The numbers that `serde_repr` writes; any integer where one of them is not a literal.

@@ -13,6 +13,11 @@ pub(super) enum Ty {
         design: &'static str,
         format: Option<&'static str>,
     },
+    /// `Duration` or `SystemTime`, with the keys of its seconds and nanoseconds.
+    Clock {
+        rust: &'static str,
+        parts: [&'static str; 2],
+    },
     /// `str`, `Path` or `[T]`, with the type that owns one.
     Unsized(Box<Ty>),
     Reference(Box<Ty>),
@@ -51,6 +56,15 @@ pub(super) const STRING: Ty = Ty::BuiltIn {
     rust: "String",
     design: "string",
 };
+pub(super) const ANY: Ty = Ty::BuiltIn {
+    rust: "mcp_gen_runtime::serde_json::Value",
+    design: "any",
+};
+pub(super) const BASE64: Ty = Ty::BuiltIn {
+    rust: "Vec<u8>",
+    design: "bytes",
+};
+pub(super) const SHARED_BYTES: &str = "bytes::Bytes";
 pub(super) const UNIT: Ty = Ty::Tuple(Vec::new());
 
 impl Ty {
@@ -58,6 +72,35 @@ impl Ty {
         Self::Sequence {
             rust: "Vec",
             item: Box::new(item),
+        }
+    }
+
+    /// Whether it is `Vec<u8>` or `[u8]`.
+    pub(super) fn is_bytes(&self) -> bool {
+        match self {
+            Self::Unsized(owner) => owner.is_bytes(),
+            Self::Sequence { rust: "Vec", item } => {
+                matches!(**item, Self::BuiltIn { rust: "u8", .. })
+            }
+            _ => false,
+        }
+    }
+
+    /// The types that it is written with.
+    pub(super) fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Unsized(part)
+            | Self::Reference(part)
+            | Self::Option(part)
+            | Self::Array(part, _)
+            | Self::Sequence { item: part, .. }
+            | Self::Pointer { target: part, .. } => vec![part],
+            Self::Map { key, value, .. } => vec![key, value],
+            Self::Tuple(parts)
+            | Self::Local {
+                arguments: parts, ..
+            } => parts.iter().collect(),
+            _ => Vec::new(),
         }
     }
 
@@ -84,7 +127,7 @@ impl Ty {
                 .join(", ")
         };
         match self {
-            Self::BuiltIn { rust, .. } => (*rust).to_owned(),
+            Self::BuiltIn { rust, .. } | Self::Clock { rust, .. } => (*rust).to_owned(),
             Self::Like { rust, .. } | Self::Unknown(rust) => rust.clone(),
             Self::Unsized(owner) => match &**owner {
                 Self::Sequence { item, .. } => format!("[{}]", item.rust(local)),

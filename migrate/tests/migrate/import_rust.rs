@@ -25,7 +25,7 @@ fn lists_what_it_cannot_expose_with_the_reason() {
             pub fn count(&self) -> u8 { 0 }
             fn hidden(&self) {}
             pub fn new() -> Self { Shop }
-            pub fn reset(&mut self) {}
+            pub(crate) fn reset(&mut self) {}
             pub fn finish(self) {}
             pub unsafe fn peek(&self) {}
             pub fn secret(&self) -> Secret { Secret(0) }
@@ -36,7 +36,7 @@ fn lists_what_it_cannot_expose_with_the_reason() {
     let imported = import(&[("shop.rs", source)], "Shop").unwrap();
     let reasons = [
         ("new", "it has no `self`"),
-        ("reset", "`&mut self`"),
+        ("reset", "it is `pub(crate)`"),
         ("finish", "consumes `self`"),
         ("peek", "unsafe"),
         ("secret", "`Secret` does not implement `Serialize`"),
@@ -199,5 +199,89 @@ fn a_field_that_serde_may_not_write_is_still_required_in_an_input() {
         matches!(imported.notes(), [note] if note.starts_with("`Both.shared` is optional")),
         "{:?}",
         imported.notes()
+    );
+}
+
+#[test]
+fn a_method_that_cannot_be_described_costs_only_itself() {
+    let long = "x".repeat(200);
+    let source = format!(
+        "use chrono::DateTime;
+        pub struct Shop;
+        impl Shop {{
+            pub fn at<Z: chrono::TimeZone>(&self, time: DateTime<Z>) {{}}
+            pub fn zoned(&self, time: DateTime<other::Zone>) {{}}
+            pub fn guess<T: Default>(&self) {{}}
+            pub fn {long}(&self) {{}}
+        }}"
+    );
+    let imported = import(&[("shop.rs", &source)], "Shop").unwrap();
+    assert!(imported.design().contains("chrono::DateTime<chrono::Utc>"));
+    let left_out: Vec<_> = imported
+        .notes()
+        .iter()
+        .filter_map(|note| note.split('`').nth(1))
+        .collect();
+    assert_eq!(left_out, ["zoned", "guess", &long]);
+}
+
+#[test]
+fn only_serdes_traits_count_as_serdes() {
+    let source = "
+        pub trait Serialize {}
+        pub struct Own; impl Serialize for Own {}
+        #[derive(rkyv::Serialize)] pub struct Archived;
+        pub struct Real; impl serde::Serialize for Real {}
+        pub struct Shop;
+        impl Shop {
+            pub fn own(&self) -> Own { Own }
+            pub fn archived(&self) -> Archived { Archived }
+            pub fn put<T: Serialize>(&self, value: T) {}
+            pub fn real(&self) -> Real { Real }
+        }";
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
+    let left_out: Vec<_> = imported
+        .notes()
+        .iter()
+        .filter_map(|note| note.split('`').nth(1))
+        .collect();
+    assert_eq!(left_out, ["own", "archived", "put"]);
+}
+
+#[test]
+fn flattened_keys_are_published_or_noted() {
+    let source = "
+        #[derive(Deserialize)] pub enum Amount { Whole(i32), Part(f32) }
+        #[derive(Deserialize)] pub struct Line { #[serde(flatten)] amount: Amount, position: i32 }
+        pub struct Custom; impl<'a> serde::Deserialize<'a> for Custom {}
+        #[derive(Deserialize)] pub struct Vague { #[serde(flatten)] rest: Custom }
+        pub struct Shop;
+        impl Shop { pub fn add(&self, line: Line, vague: Vague) {} }";
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
+    let words = imported
+        .design()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let choices = "oneOf: - fields: Whole: i32 position: i32 - fields: Part: f32 position: i32";
+    assert!(words.contains(choices), "{}", imported.design());
+    assert!(matches!(imported.notes(), [note] if note.contains("flattened `Custom`")));
+}
+
+#[test]
+fn an_impl_for_another_instance_gives_no_tool() {
+    let source = "
+        pub struct Cache<V>(V);
+        impl Cache<u8> { pub fn small(&self) {} }
+        impl Cache<String> { pub fn text(&mut self) {} }";
+    let imported = import(&[("cache.rs", source)], "Cache<String>").unwrap();
+    assert_eq!(
+        imported.notes(),
+        ["`small` is not exposed: it belongs to `Cache<u8>`"]
+    );
+    assert!(
+        imported
+            .design()
+            .contains("std::sync::Mutex<crate::cache::Cache<String>>")
     );
 }

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use syn::ext::IdentExt;
 
 use super::{Index, Item, PathOf, is_visible, segments};
-use crate::rust::attributes;
+use crate::rust::attributes::{self, written};
 
+#[derive(Clone)]
 pub(crate) struct Method<'i> {
     pub(crate) module: &'i str,
-    pub(crate) owner: &'i str,
+    /// Its `impl`, unless a trait is served.
+    pub(crate) block: Option<(&'i str, &'i syn::ItemImpl)>,
     pub(crate) signature: &'i syn::Signature,
     pub(crate) docs: Option<String>,
     /// The trait that must be in scope to call it.
@@ -41,49 +43,89 @@ impl Index {
         blocks.map(|(module, block)| (module.as_str(), block))
     }
 
+    /// Each `impl` of an item for a trait from another crate, by its name, such as `Error` or `From<Vec<u8>>`.
+    pub(crate) fn impls_for<'i>(
+        &'i self,
+        path: &str,
+        name: &str,
+    ) -> impl Iterator<Item = (&'i str, &'i syn::ItemImpl)> {
+        self.impls_of(path).filter(move |(module, block)| {
+            block.trait_.as_ref().is_some_and(|(path, _)| {
+                let last = path.segments.last();
+                last.is_some_and(|last| last.ident == name || written(last) == name)
+                    && self.item(&self.absolute(module, &segments(path))).is_none()
+            })
+        })
+    }
+
     /// Whether an item derives the trait `name`, or has an `impl` of it.
     pub(crate) fn implements(&self, path: &str, name: &str) -> bool {
-        let is_it = |path: &syn::Path| path.segments.last().is_some_and(|last| last.ident == name);
         self.item(path)
-            .is_some_and(|item| attributes::derives(item.attributes(), name))
-            || self
-                .impls_of(path)
-                .any(|(_, block)| block.trait_.as_ref().is_some_and(|(path, _)| is_it(path)))
+            .is_some_and(|item| !attributes::derives(item.attributes(), name).is_empty())
+            || self.impls_for(path, name).next().is_some()
+    }
+
+    /// Whether an item has serde's `Serialize` or `Deserialize`, and not another crate's trait of that name.
+    pub(crate) fn has_serde(&self, path: &str, name: &str) -> bool {
+        let mut by_hand = self.impls_for(path, name);
+        self.derives_serde(path, name)
+            || self.derives_serde(path, &format!("{name}_repr"))
+            || by_hand.any(|(module, block)| {
+                block
+                    .trait_
+                    .as_ref()
+                    .is_some_and(|(path, _)| self.is_serde(module, path))
+            })
+    }
+
+    pub(crate) fn derives_serde(&self, path: &str, name: &str) -> bool {
+        self.item(path).is_some_and(|item| {
+            let derives = attributes::derives(item.attributes(), name);
+            derives.iter().any(|path| self.is_serde(&item.module, path))
+        })
+    }
+
+    /// A name that leads nowhere came through a glob or `#[macro_use]`, and is taken for serde's.
+    pub(crate) fn is_serde(&self, module: &str, path: &syn::Path) -> bool {
+        let path = self.absolute(module, &segments(path));
+        let is_serdes = |step: &str| step.trim_start_matches('_').starts_with("serde");
+        self.item(&path).is_none() && (!path.contains("::") || path.split("::").any(is_serdes))
     }
 
     /// The public methods of a type, with those of the traits in these files that it implements; or a trait's own.
-    pub(crate) fn methods_of<'i>(&'i self, owner: &'i str) -> Vec<Method<'i>> {
+    pub(crate) fn methods_of<'i>(&'i self, owner: &str) -> Vec<Method<'i>> {
         let mut methods = self.trait_methods(owner, owner, None);
-        let mut traits = Vec::new();
+        let is_public = self.item(owner).is_some_and(Item::is_public);
+        let mut of_traits = Vec::new();
         for (module, block) in self.impls_of(owner) {
             if let Some((path, _)) = &block.trait_ {
-                traits.push((
-                    self.absolute(module, &segments(path)),
-                    self.obstacle(owner, module, &[&block.attrs]),
-                ));
+                let path = self.absolute(module, &segments(path));
+                of_traits.extend(self.trait_methods(&path, owner, Some((module, block))));
                 continue;
             }
             methods.extend(block.items.iter().filter_map(|item| match item {
                 syn::ImplItem::Fn(method)
-                    if is_visible(&method.vis) && !attributes::is_for_tests(&method.attrs) =>
+                    if is_visible(&method.vis) && is_offered(&method.attrs) =>
                 {
+                    // In a type that is itself `pub(crate)`, that is all that a method can be.
+                    let is_internal =
+                        is_public && !matches!(method.vis, syn::Visibility::Public(_));
+                    let obstacle = is_internal.then(|| "it is `pub(crate)`".to_owned());
                     Some(Method {
                         module,
-                        owner,
+                        block: Some((module, block)),
                         signature: &method.sig,
                         docs: attributes::docs(&method.attrs),
                         of_trait: None,
-                        obstacle: self.obstacle(owner, module, &[&block.attrs, &method.attrs]),
+                        obstacle: obstacle.or_else(|| {
+                            self.obstacle(owner, module, &[&block.attrs, &method.attrs])
+                        }),
                     })
                 }
                 _ => None,
             }));
         }
-        methods.extend(
-            traits
-                .iter()
-                .flat_map(|(path, obstacle)| self.trait_methods(path, owner, obstacle.as_ref())),
-        );
+        methods.extend(of_traits);
         methods
     }
 
@@ -110,7 +152,9 @@ impl Index {
         let open = conditions(module, layers)
             .into_iter()
             .find(|condition| !given.contains(condition));
-        let is_deprecated = layers.iter().any(|layer| attributes::is_deprecated(layer));
+        let is_deprecated = layers
+            .iter()
+            .any(|layer| attributes::has(layer, "deprecated"));
         open.map(|condition| format!("it exists only under `cfg({condition})`"))
             .or_else(|| is_deprecated.then(|| "it is deprecated".to_owned()))
     }
@@ -118,8 +162,8 @@ impl Index {
     fn trait_methods<'i>(
         &'i self,
         path: &str,
-        owner: &'i str,
-        of_impl: Option<&String>,
+        owner: &str,
+        block: Option<(&'i str, &'i syn::ItemImpl)>,
     ) -> Vec<Method<'i>> {
         let Some(Item {
             module,
@@ -128,19 +172,28 @@ impl Index {
         else {
             return Vec::new();
         };
+        let of_impl =
+            block.and_then(|(module, block)| self.obstacle(owner, module, &[&block.attrs]));
+        let is_generic = definition.generics.type_params().next().is_some();
+        let of_impl = of_impl.or_else(|| is_generic.then(|| "its trait is generic".to_owned()));
+        let is_usable = self.is_visible(path) && !attributes::is_hidden(&definition.attrs);
         let methods = definition.items.iter().filter_map(|item| match item {
-            syn::TraitItem::Fn(method) if is_visible(&definition.vis) => Some(Method {
+            syn::TraitItem::Fn(method) if is_usable && is_offered(&method.attrs) => Some(Method {
                 module,
-                owner,
+                block,
                 signature: &method.sig,
                 docs: attributes::docs(&method.attrs),
                 of_trait: (path != owner).then(|| path.to_owned()),
                 obstacle: of_impl
-                    .cloned()
+                    .clone()
                     .or_else(|| self.obstacle(owner, module, &[&definition.attrs, &method.attrs])),
             }),
             _ => None,
         });
         methods.collect()
     }
+}
+
+fn is_offered(attributes: &[syn::Attribute]) -> bool {
+    !attributes::is_for_tests(attributes) && !attributes::is_hidden(attributes)
 }

@@ -1,36 +1,39 @@
 //! What the given files define and import, by module.
 
+mod exports;
+mod files;
 mod impls;
+mod outside;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
-
-use mcp_gen_listing::Error;
-use syn::ext::IdentExt;
+use std::path::PathBuf;
 
 pub(super) use self::impls::Method;
-use super::attributes;
+
+/// What the paths of the user's own items start with. A dependency's start with its name.
+const OWN_CRATE: &str = "crate";
 
 /// How many `use`s a path is followed through.
-const LONGEST_CHAIN: usize = 8;
+const LONGEST_CHAIN: usize = 12;
 
 /// Finds the item that a type names, given the module in which it is written.
 type PathOf = fn(&Index, &str, &syn::Type) -> Option<String>;
 
 #[derive(Default)]
 pub(super) struct Index {
-    /// Structs, enums, aliases and traits, by their paths from `crate`.
+    /// Structs, enums, aliases and traits, by their paths.
     items: BTreeMap<String, Item>,
     /// By module, and then by name. A glob of `a::b` is under both `*` and `b::*`.
     imports: BTreeMap<(String, String), Vec<Import>>,
     /// For each name of an item or an import, the modules that have one.
     homes: HashMap<String, Vec<String>>,
-    /// The modules with an item in or below them.
     modules: HashSet<String>,
-    /// The shortest path to each item that a `pub use` leads to.
+    /// The modules of the given files, or a dependency's root.
+    entrances: Vec<String>,
+    /// The shortest public path to each item that has one.
     exports: HashMap<String, String>,
-    /// The modules with a `pub use` of a glob, the shallowest first.
-    globs: Vec<String>,
+    /// For a dependency's items: the user's other dependencies that have their `serde` feature on.
+    serde_crates: Option<HashSet<String>>,
     /// The places in `impls` of each type's blocks.
     impls_by_type: HashMap<String, Vec<usize>>,
     files: HashSet<PathBuf>,
@@ -50,131 +53,6 @@ struct Import {
 }
 
 impl Index {
-    /// Adds a file, and the files of the modules that it declares.
-    pub(super) fn add_file(&mut self, path: &Path) -> Result<(), Error> {
-        let mut pending = vec![(path.to_owned(), module_of(path))];
-        while let Some((path, module)) = pending.pop() {
-            let whole = path
-                .canonicalize()
-                .map_err(|error| Error::unreadable(&path, error))?;
-            if !self.files.insert(whole) {
-                continue;
-            }
-            let file = syn::parse_file(&mcp_gen_listing::read_text(&path)?).map_err(|error| {
-                let place = format!("{}{}", path.display(), line_and_column(&error));
-                Error::Input(format!("{place}: this is not Rust: {error}"))
-            })?;
-            let owns_its_folder = ["mod.rs", "lib.rs", "main.rs"]
-                .iter()
-                .any(|name| path.ends_with(name));
-            let folder = if owns_its_folder {
-                path.with_file_name("")
-            } else {
-                path.with_extension("")
-            };
-            for item in &file.items {
-                if let syn::Item::Mod(child) = item
-                    && child.content.is_none()
-                    && !attributes::is_for_tests(&child.attrs)
-                {
-                    let name = child.ident.unraw();
-                    let places = [format!("{name}.rs"), format!("{name}/mod.rs")]
-                        .map(|place| folder.join(place));
-                    let found = places.into_iter().find(|place| place.is_file());
-                    pending
-                        .extend(found.map(|place| (place, format!("{module}::{}", child.ident))));
-                }
-            }
-            self.add_conditions(&module, &file.attrs);
-            self.add_items(&module, file.items);
-        }
-        Ok(())
-    }
-
-    fn add_conditions(&mut self, module: &str, attributes: &[syn::Attribute]) {
-        let conditions = attributes::conditions(attributes).into_iter();
-        self.conditional
-            .extend(conditions.map(|condition| (module.to_owned(), condition)));
-    }
-
-    fn add_items(&mut self, module: &str, items: Vec<syn::Item>) {
-        for syntax in items {
-            let name = match syntax {
-                syn::Item::Struct(ref item) => item.ident.to_string(),
-                syn::Item::Enum(ref item) => item.ident.to_string(),
-                syn::Item::Type(ref item) => item.ident.to_string(),
-                syn::Item::Trait(ref item) => item.ident.to_string(),
-                syn::Item::Impl(item) if !attributes::is_for_tests(&item.attrs) => {
-                    self.impls.push((module.to_owned(), item));
-                    continue;
-                }
-                syn::Item::Use(item) => {
-                    self.add_use(module, Vec::new(), &item.tree, is_visible(&item.vis));
-                    continue;
-                }
-                syn::Item::Mod(item) if !attributes::is_for_tests(&item.attrs) => {
-                    let items = item.content.map(|(_, items)| items).unwrap_or_default();
-                    let name = item.ident.to_string();
-                    self.add_conditions(&format!("{module}::{name}"), &item.attrs);
-                    self.add_items(&format!("{module}::{name}"), items);
-                    self.add_import(
-                        module,
-                        name.clone(),
-                        module
-                            .split("::")
-                            .map(str::to_owned)
-                            .chain([name])
-                            .collect(),
-                        false,
-                    );
-                    continue;
-                }
-                _ => continue,
-            };
-            let item = Item {
-                module: module.to_owned(),
-                syntax,
-            };
-            self.items.insert(format!("{module}::{name}"), item);
-        }
-    }
-
-    fn add_use(
-        &mut self,
-        module: &str,
-        mut path: Vec<String>,
-        tree: &syn::UseTree,
-        is_public: bool,
-    ) {
-        let (last, rename) = match tree {
-            syn::UseTree::Path(step) => {
-                path.push(step.ident.to_string());
-                return self.add_use(module, path, &step.tree, is_public);
-            }
-            syn::UseTree::Group(group) => {
-                return group
-                    .items
-                    .iter()
-                    .for_each(|tree| self.add_use(module, path.clone(), tree, is_public));
-            }
-            syn::UseTree::Glob(_) => {
-                let last = path.last().map_or("", String::as_str);
-                self.add_import(module, format!("{last}::*"), path.clone(), false);
-                return self.add_import(module, "*".to_owned(), path, is_public);
-            }
-            syn::UseTree::Name(name) => (&name.ident, None),
-            syn::UseTree::Rename(rename) => (&rename.ident, Some(rename.rename.to_string())),
-        };
-        path.extend((last != "self").then(|| last.to_string()));
-        let name = rename.or_else(|| path.last().cloned()).unwrap_or_default();
-        self.add_import(module, name, path, is_public);
-    }
-
-    fn add_import(&mut self, module: &str, name: String, target: Vec<String>, is_public: bool) {
-        let imports = self.imports.entry((module.to_owned(), name)).or_default();
-        imports.push(Import { target, is_public });
-    }
-
     /// Works out what depends on all files, once they are added.
     pub(super) fn link(&mut self, path_of: PathOf) {
         for item in self.items.values() {
@@ -195,28 +73,7 @@ impl Index {
             homes.push(module.to_owned());
         }
         self.impls_by_type = self.impls_by_type(path_of);
-        let mut exports = HashMap::<String, String>::new();
-        let mut globs = Vec::new();
-        let mut export = |module: &str, name: &str| {
-            let (path, alias) = (
-                self.absolute(module, &[name.to_owned()]),
-                format!("{module}::{name}"),
-            );
-            let depth = |path: &str| path.matches("::").count();
-            if depth(&alias) < depth(exports.get(&path).unwrap_or(&path)) {
-                exports.insert(path, alias);
-            }
-        };
-        for ((module, name), imports) in &self.imports {
-            match imports.iter().any(|import| import.is_public) {
-                true if name == "*" => globs.push(module),
-                true => export(module, name),
-                false => {}
-            }
-        }
-        globs.sort_by_key(|module| module.matches("::").count());
-        self.globs = globs.into_iter().cloned().collect();
-        self.exports = exports;
+        self.exports = self.shortest_paths();
     }
 
     pub(super) fn items(&self) -> impl Iterator<Item = (&str, &Item)> {
@@ -240,6 +97,7 @@ impl Index {
                 path.join("::")
             };
         };
+        let root = module.split("::").next().unwrap_or(module);
         let here = format!("{module}::{}", path.join("::"));
         let imports = |name: &str| {
             let named = self.imports.get(&(module.to_owned(), name.to_owned()));
@@ -249,10 +107,10 @@ impl Index {
             self.follow(module, &[&import.target, rest].concat(), steps)
         };
         match first.as_str() {
-            "crate" => self.follow("crate", rest, steps + 1),
+            "crate" => self.follow(root, rest, steps + 1),
             "self" => self.follow(module, rest, steps + 1),
             "super" => self.follow(
-                module.rsplit_once("::").map_or("crate", |(above, _)| above),
+                module.rsplit_once("::").map_or(root, |(above, _)| above),
                 rest,
                 steps + 1,
             ),
@@ -262,6 +120,9 @@ impl Index {
             }
             _ => match imports(first).find(|import| import.target.first() != Some(first)) {
                 Some(import) => through(import, rest),
+                None if first != root && self.modules.contains(first) => {
+                    self.follow(first, rest, steps)
+                }
                 None => {
                     // Of many globs, those that name a module with this name in it are tried first.
                     let Some(homes) = path.last().and_then(|name| self.homes.get(name)) else {
@@ -280,15 +141,15 @@ impl Index {
         }
     }
 
-    /// The shortest way to an item: its own module may be private, with a `pub use` above it.
-    pub(super) fn public_path(&self, path: &str) -> String {
-        let name = path.rsplit("::").next().unwrap_or(path);
-        let best = self.exports.get(path).map_or(path, String::as_str);
-        let is_shorter =
-            |module: &&String| module.matches("::").count() + 1 < best.matches("::").count();
-        let mut globs = self.globs.iter().take_while(is_shorter);
-        let glob = globs.find(|module| self.absolute(module, &[name.to_owned()]) == path);
-        glob.map_or_else(|| best.to_owned(), |module| format!("{module}::{name}"))
+    /// Whether these are another crate's items, and not the user's own.
+    pub(super) fn is_dependency(&self) -> bool {
+        self.serde_crates.is_some()
+    }
+
+    /// Whether the user's crate can name a type of `krate`, and pass it to serde.
+    pub(super) fn can_use(&self, krate: &str) -> bool {
+        let crates = self.serde_crates.as_ref();
+        crates.is_none_or(|crates| crates.contains(krate))
     }
 }
 
@@ -307,6 +168,20 @@ impl Item {
         self.parts().map_or(&[], |(attributes, ..)| attributes)
     }
 
+    pub(super) fn generics(&self) -> impl Iterator<Item = &syn::GenericParam> {
+        self.parts()
+            .into_iter()
+            .flat_map(|(_, generics, _)| &generics.params)
+    }
+
+    pub(super) fn fields(&self) -> Vec<&syn::Field> {
+        match &self.syntax {
+            syn::Item::Struct(item) => item.fields.iter().collect(),
+            syn::Item::Enum(item) => item.variants.iter().flat_map(|one| &one.fields).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) fn type_parameters(&self) -> Vec<&syn::TypeParam> {
         self.parts()
             .into_iter()
@@ -319,24 +194,10 @@ impl Item {
             .is_some_and(|(_, generics, _)| generics.lifetimes().next().is_some())
     }
 
-    /// Whether generated code, in a module of its own, can name it.
-    pub(super) fn is_visible(&self) -> bool {
-        self.module == "crate"
-            || self
-                .parts()
-                .is_some_and(|(.., visibility)| is_visible(visibility))
+    /// Whether it is `pub`, and not only `pub(crate)`.
+    fn is_public(&self) -> bool {
+        matches!(self.parts(), Some((.., syn::Visibility::Public(_))))
     }
-}
-
-#[cfg(feature = "locations")]
-fn line_and_column(error: &syn::Error) -> String {
-    let at = error.span().start();
-    format!(":{}:{}", at.line, at.column + 1)
-}
-
-#[cfg(not(feature = "locations"))]
-fn line_and_column(_: &syn::Error) -> String {
-    String::new()
 }
 
 pub(super) fn segments(path: &syn::Path) -> Vec<String> {
@@ -352,32 +213,4 @@ pub(super) fn is_visible(visibility: &syn::Visibility) -> bool {
         syn::Visibility::Restricted(within) => within.path.is_ident("crate"),
         syn::Visibility::Inherited => false,
     }
-}
-
-/// `crate::a::b` for `src/a/b.rs` and `src/a/b/mod.rs`. With no `src` above it, a file is a module at the top.
-fn module_of(file: &Path) -> String {
-    let whole = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let src = whole
-        .ancestors()
-        .find(|folder| folder.ends_with("src") && folder.with_file_name("Cargo.toml").is_file());
-    let below_src = src.and_then(|src| whole.strip_prefix(src).ok());
-    let stem = below_src.unwrap_or(file).with_extension("");
-    let mut names: Vec<_> = stem
-        .iter()
-        .map(|name| name.to_string_lossy().replace(['-', ' ', '.'], "_"))
-        .collect();
-    names.pop_if(|last| last == "mod");
-    if below_src.is_none() {
-        let start = names
-            .iter()
-            .rposition(|name| name == "src")
-            .map_or(names.len().saturating_sub(1), |src| src + 1);
-        names.drain(..start);
-    }
-    if names == ["lib"] || names == ["main"] {
-        names.clear();
-    }
-    names
-        .iter()
-        .fold("crate".to_owned(), |path, name| format!("{path}::{name}"))
 }

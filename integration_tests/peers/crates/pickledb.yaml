@@ -1,0 +1,7 @@
+scenarios:
+  - name: a value is stored, read and removed
+    steps:
+      - {call: set, with: {key: tea, value: {cups: 2}}}
+      - {call: get, with: {key: tea}, expect: {result: {structuredContent: {result: {cups: 2}}}}}
+      - {call: rem, with: {key: tea}, expect: {result: {structuredContent: {result: true}}}}
+      - {call: get, with: {key: tea}, expect: {result: {isError: true}}}
