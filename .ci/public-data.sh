@@ -44,6 +44,7 @@ if [ ! -e "$kept" ]; then
     openapi/notion.json) fetch_file makenotion/notion-mcp-server 1d38420769c8a1fe2d583ff1e7d2d108d4eb0b30 scripts/notion-openapi.json ;;
     openapi/qdrant.json) fetch_file qdrant/qdrant 74f3e85b9473c62560006c043e13737ce6b48412 docs/redoc/master/openapi.json ;;
     openapi/twilio.json) fetch_file twilio/twilio-oai d50069b44ea8cd23141385bdb6db48f16ff75bb5 spec/json/twilio_api_v2010.json ;;
+    openapi/kubernetes.json) fetch_file kubernetes-client/python 024658493d124f046fc0a9827a2a3165cf2aee28 kubernetes/swagger.json.unprocessed ;;
     openapi/stripe.yaml) fetch_file stripe/openapi 63a674638635c68de26b9f3add13e58198f4df44 openapi/spec3.yaml ;;
     *)
         echo "there is no data called $name" >&2

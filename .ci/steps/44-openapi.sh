@@ -20,20 +20,41 @@ prints() {
     fi
 }
 
+ruff check --quiet --no-cache bench/openapi.py
+ruff format --quiet --no-cache --check bench/openapi.py
+
+# accepted COUNT DOCUMENT FLAG...: it has so many tools, and an outside validator takes their requests.
+accepted() {
+    prints "accepted, of $1 tools" python -W ignore "$peers/python/openapi_requests.py" "${@:2}"
+}
+
+# The runtime that the tests have built. Cargo would build it again for the features of each new crate.
+runtime=$(cargo test --quiet --workspace --test command --no-run --message-format json |
+    jq --raw-output 'select(.target.name == "mcp_gen_runtime") | .filenames[0]')
+
 # Each document, its number of operations, and the step between the tools whose requests are validated.
 for entry in petstore.yaml:19:1 notion.json:24:1 qdrant.json:69:1 twilio.json:197:4; do
     IFS=: read -r name count step <<<"$entry"
     document=$(.ci/public-data.sh "openapi/$name")
-    prints "accepted, of $count tools" python -W ignore "$peers/python/openapi_requests.py" "$document" "$step"
+    accepted "$count" "$document" --step "$step"
     mcp-gen import openapi "$document" --api http://127.0.0.1:1 >"$scratch/design.yaml" 2>/dev/null
     prints "(all tools)" mcp-gen lint "$scratch/design.yaml"
     prints "No changes." mcp-gen diff "$scratch/design.yaml" "$document"
-    prints "listed $count tools" node --no-warnings "$peers/node/count-tools.ts" mcp-gen serve "$scratch/design.yaml" --api-header 'X-Test: 1'
+    crate=$scratch/${name%.*}
+    mcp-gen new "$crate" --design "$scratch/design.yaml" --runtime runtime >/dev/null
+    rustc --edition 2024 --deny warnings --extern "mcp_gen_runtime=$runtime" -L "dependency=${runtime%/*}" \
+        "$crate/src/main.rs" -o "$crate/server"
+    prints "listed $count tools" node --no-warnings "$peers/node/count-tools.ts" "$crate/server" --api-header 'X-Test: 1'
 done
 
 stripe=$(.ci/public-data.sh openapi/stripe.yaml)
 mcp-gen serve "$stripe" --api http://127.0.0.1:1 --catalog 2>/dev/null |
     jq --exit-status '.tools | length == 468 and (tojson | utf8bytelength) < 3000000' >/dev/null
+accepted 0 "$stripe" --path /v1/customers
+
+kubernetes=$(.ci/public-data.sh openapi/kubernetes.json)
+npx --yes swagger2openapi@7.0.8 --patch "$kubernetes" --outfile "$scratch/kubernetes.json"
+accepted 0 "$kubernetes" --converted "$scratch/kubernetes.json" --tag batch_v1 --step 2
 
 # gives TEXT TOOL ARGUMENT...: a call to the service whose document is at $document.
 gives() {

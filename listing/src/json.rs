@@ -10,6 +10,20 @@ pub fn parse(text: &str) -> serde_json::Result<Json> {
     serde_json::from_str(text).map(|Ordered(json)| json)
 }
 
+/// As [`parse`], with the comments and the last commas that editors allow.
+pub fn parse_commented(text: &str) -> Result<Json, String> {
+    let options = jsonc_parser::ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..Default::default()
+    };
+    let parsed = jsonc_parser::parse_to_serde_value(text, &options);
+    parsed
+        .map(|Ordered(json)| json)
+        .map_err(|error| error.to_string())
+}
+
 pub fn object<'k>(members: impl IntoIterator<Item = (&'k str, Json)>) -> Json {
     let owned = |(key, value): (&str, Json)| (key.to_owned(), value);
     Json::Object(members.into_iter().map(owned).collect())

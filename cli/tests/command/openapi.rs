@@ -1,5 +1,7 @@
 //! `import openapi`, `serve` and `diff`, on small documents.
 
+mod files;
+
 use serde_json::{Value, json};
 
 use crate::support::{Ran, Sandbox, assert_has};
@@ -97,6 +99,23 @@ fn swagger_is_read() {
 }
 
 #[test]
+fn a_discriminator_finds_the_heirs_of_its_schema() {
+    let sandbox = Sandbox::new();
+    sandbox.write("openapi.yaml", include_str!("openapi/pets.yaml"));
+    import(&sandbox, &[]);
+    let takes = jsonschema::validator_for(&tools(&sandbox)[0]["inputSchema"]).unwrap();
+    for (pet, is_valid) in [
+        (json!({"kind": "Pet"}), true),
+        (json!({"kind": "Cat", "lives": 9}), true),
+        (json!({"kind": "big-cat", "lives": 1, "mane": true}), true),
+        (json!({"kind": "Cat", "lives": 10}), false),
+        (json!({"kind": "Lion"}), false),
+    ] {
+        assert_eq!(takes.is_valid(&json!({"body": pet})), is_valid, "{pet}");
+    }
+}
+
+#[test]
 fn flags_choose_operations_in_import_and_in_serve() {
     let sandbox = shop();
     let cases: [(&[&str], &[&str]); 5] = [
@@ -138,19 +157,20 @@ fn flags_choose_operations_in_import_and_in_serve() {
 fn names_are_valid_and_survive_additions() {
     let long = "a".repeat(80);
     let named = |id: &str| json!({"get": {"operationId": id}});
-    let mut paths =
-        json!({"/b": named("x_y"), "/c": named(&long), "/d": named("x_y"), "/e/{id}": {"get": {}}});
+    let mut paths = json!({"/b": named("x_y"), "/c": named(&long), "/d": named("x_y"), "/e/{id}": {"get": {}}, "/f": named("z_z")});
     let sandbox = with_paths(&paths);
     import(&sandbox, &[]);
     let before = names(&sandbox);
-    assert_eq!([&before[0], &before[3]], ["x_y", "get_e_by_id"]);
+    assert_eq!([&before[3], &before[4]], ["get_e_by_id", "z_z"]);
+    assert!(before[0].starts_with("x_y_") && before[2].starts_with("x_y_"));
     assert!(before.iter().all(|name| name.len() <= 64));
 
-    paths["/a"] = named("x.y");
+    paths["/a"] = named("z.z");
     paths["/aa"] = named(&format!("{long}b"));
+    paths["/aaa"] = named("x_y");
     let sandbox = with_paths(&paths);
-    import(&sandbox, &[]);
-    assert_eq!(names(&sandbox)[2..], before);
+    assert_has(&import(&sandbox, &[]).stderr, "(GET /aaa) has a suffix");
+    assert_eq!(names(&sandbox)[3..], before);
 }
 
 #[test]
@@ -177,55 +197,6 @@ fn a_bad_part_costs_only_itself() {
     }
     let fields = json!({"loop": {}, "word": {"type": "string", "maxLength": 3}});
     assert_eq!(tools(&sandbox)[0]["inputSchema"]["properties"], fields);
-}
-
-#[test]
-fn references_stay_in_the_folder_unless_a_flag_allows_more() {
-    let sandbox = Sandbox::new();
-    let schema = json!({"properties": {
-        "near": {"$ref": "../parts/types.yaml#/Near"},
-        "far": {"$ref": "../../far.yaml"},
-        "remote": {"$ref": "http://127.0.0.1:1/remote.yaml"},
-    }});
-    sandbox.write(
-        "api/openapi.yaml",
-        "{openapi: 3.0.0, paths: {/a: {$ref: paths/a.json}}}",
-    );
-    sandbox.write("api/paths/a.json", taking(&schema).to_string());
-    sandbox.write(
-        "api/parts/types.yaml",
-        "{Near: {$ref: '#/Word'}, Word: {type: string, maxLength: 7}}",
-    );
-    sandbox.write("far.yaml", "{type: string, description: From outside.}");
-    let command = ["import", "openapi", "api/openapi.yaml"];
-    let ran = sandbox.run(&command).exits(0);
-    assert_has(&ran.stdout, "maxLength: 7");
-    assert!(!ran.stdout.contains("From outside."));
-    assert_has(&ran.stderr, "`--ref-root FOLDER` allows that");
-    assert_has(&ran.stderr, "`--fetch-refs` allows that");
-    let ran = sandbox.run(&[&command[..], &["--ref-root", "."]].concat());
-    assert_has(&ran.exits(0).stdout, "From outside.");
-}
-
-#[test]
-fn bombs_and_other_files_are_refused() {
-    let sandbox = Sandbox::new();
-    let level = |n: usize| format!("a{}: &a{0} [{}]\n", n + 1, format!("*a{n},").repeat(9));
-    let aliases = format!(
-        "openapi: 3.0.0\na0: &a0 x\n{}",
-        (0..12).map(level).collect::<String>()
-    );
-    for (text, cause) in [
-        (aliases.as_str(), "aliases make this file too large"),
-        ("name: a", "is not an OpenAPI document"),
-        ("openapi: 4.0.0", "has the version `4.0.0`"),
-        ("openapi: 3.0.0", "there is no tool"),
-    ] {
-        sandbox.write("openapi.yaml", text);
-        sandbox
-            .run(&["import", "openapi", "openapi.yaml"])
-            .fails_with(cause);
-    }
 }
 
 #[test]

@@ -102,6 +102,20 @@ pub struct Placement {
     pub send_default: Option<bool>,
 }
 
+impl Placement {
+    /// As a design spells them.
+    pub const KEYS: [&str; 8] = [
+        "in",
+        "as",
+        "style",
+        "explode",
+        "whole",
+        "filename",
+        "contentType",
+        "sendDefault",
+    ];
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Filename {
     Fixed(String),

@@ -12,17 +12,6 @@ use crate::model::{
 use crate::suggest::one_of;
 use crate::yaml::{Entry, Node};
 
-const PLACEMENT_KEYS: [&str; 8] = [
-    "in",
-    "as",
-    "style",
-    "explode",
-    "whole",
-    "filename",
-    "contentType",
-    "sendDefault",
-];
-
 impl Reader<'_> {
     /// `request`, or else `call` and `blocking`. A request with no path stands in for a mistake.
     pub(super) fn request_or_handler(&mut self, keys: &Keys) -> Handler {
@@ -164,9 +153,9 @@ impl Reader<'_> {
         keys: &Keys,
         on_field: bool,
     ) -> Option<Box<Spanned<Placement>>> {
-        let (_, span, _) = (keys.iter()).find(|(key, ..)| PLACEMENT_KEYS.contains(key))?;
+        let (_, span, _) = (keys.iter()).find(|(key, ..)| Placement::KEYS.contains(key))?;
         if !on_field {
-            for key in PLACEMENT_KEYS {
+            for key in Placement::KEYS {
                 self.misplaced(keys, key, "on a field of a `request`'s input");
             }
             return None;

@@ -1,23 +1,30 @@
 """Calls tools with generated arguments, and has openapi-core judge each request.
 
-openapi_requests.py DOCUMENT [STEP] tries every tool, or every STEP-th.
+openapi_requests.py DOCUMENT [--step N] [--converted FILE] [FLAG...] tries every tool,
+or every Nth. FILE is a Swagger document as OpenAPI 3, and flags go to `mcp-gen serve`.
 """
 
+import argparse
 import asyncio
 import base64
 import json
 import random
 import sys
 import threading
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
+import qs_codec
 import yaml
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
 from openapi_core import Config, OpenAPI
 from openapi_core.contrib.werkzeug import WerkzeugOpenAPIRequest
 from rstr.xeger import Xeger
+from werkzeug.datastructures import Headers
 from werkzeug.test import EnvironBuilder
 
 Schema = dict[str, Any]
@@ -29,8 +36,20 @@ FORMATS = {
     "uri": "https://example.com/a",
     "uuid": "123e4567-e89b-42d3-a456-426614174000",
 }
+JSON, FORM = "application/json", "application/x-www-form-urlencoded"
+BRACKETS = qs_codec.DecodeOptions(depth=20)
 chance = random.Random(1)
-received: list[WerkzeugOpenAPIRequest] = []
+
+
+class Request(NamedTuple):
+    method: str
+    path: str
+    query: str
+    headers: dict[str, str]
+    body: bytes
+
+
+received: list[Request] = []
 
 
 def text(schema: Schema) -> str:
@@ -75,40 +94,98 @@ class Recorder(BaseHTTPRequestHandler):
     def record(self) -> None:
         path, _, query = self.path.partition("?")
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = EnvironBuilder(
-            path, query_string=query, method=self.command, headers=self.headers.items()
-        ).get_request()
-        request.environ["CONTENT_TYPE"] = self.headers.get("Content-Type", "")
-        request.get_data = lambda **_: body
-        received.append(WerkzeugOpenAPIRequest(request))
+        received.append(Request(self.command, path, query, dict(self.headers), body))
         self.send_response(204)
         self.end_headers()
 
-    do_GET = do_PUT = do_POST = do_PATCH = do_DELETE = do_HEAD = record
+    do_GET = do_PUT = do_POST = do_PATCH = do_DELETE = record
+    do_HEAD = do_OPTIONS = record
 
     def log_message(self, *_: object) -> None:
         pass
 
 
-def judge(path: str) -> OpenAPI:
-    """For the document without its addresses and credentials."""
-    with open(path, encoding="utf-8") as file:
+def typed(sent: Any, given: Any) -> Any:
+    """What a form holds is all text. It gets the types of the arguments."""
+    match sent, given:
+        case dict(), dict():
+            return {key: typed(one, given[key]) for key, one in sent.items()}
+        case list(), list():
+            return [typed(*pair) for pair in zip(sent, given, strict=True)]
+        case str(), bool() | int() | float():
+            return json.loads(sent)
+    return sent
+
+
+def objects(tree: Any) -> Iterator[Schema]:
+    if isinstance(tree, dict):
+        yield tree
+        tree = list(tree.values())
+    for branch in tree if isinstance(tree, list) else []:
+        yield from objects(branch)
+
+
+class Judge:
+    """openapi-core, with the document mended where the two are known to disagree."""
+
+    def __init__(self, path: str) -> None:
+        source = Path(path).read_text(encoding="utf-8")
         is_json = path.endswith(".json")
-        document = json.load(file) if is_json else yaml.load(file, yaml.CSafeLoader)
-    items = list(document["paths"].values())
-    operations = [one for item in items for one in item.values() if type(one) is dict]
-    for owner in [document, *items, *operations]:
-        owner.pop("servers", None)
-        owner.pop("security", None)
-    return OpenAPI.from_dict(document, Config(spec_validator_cls=None))
+        document = (
+            json.loads(source) if is_json else yaml.load(source, yaml.CSafeLoader)
+        )
+        # It cannot read `a[b][0]=c`, so `qs` does, and it gets the result as JSON.
+        self.has_brackets = "deepObject" in source
+        named = document.get("components", {}).get("schemas", {})
+        for one in list(objects(document)):
+            for key in ("servers", "security"):
+                if isinstance(one.get(key), list):
+                    del one[key]
+            # `readOnly` is about properties, but it refuses a parameter of such a type.
+            if one.get("in") in ("path", "query") and "schema" in one:
+                schema = one["schema"]
+                schema = named.get(schema.get("$ref", "").split("/")[-1], schema)
+                one["schema"] = schema | {"readOnly": False}
+            # Kubernetes' spelling of a union, for which Swagger has no words.
+            if one.get("format") == "int-or-string":
+                del one["format"], one["type"]
+                one["oneOf"] = [{"type": "integer"}, {"type": "string"}]
+            if self.has_brackets and one.get("in") == "query":
+                one["content"] = {JSON: {"schema": one.pop("schema")}}
+            if self.has_brackets and FORM in one:
+                one[JSON] = one.pop(FORM)
+        kinds = ("*/*", "application/merge-patch+json", "application/json-patch+json")
+        config = Config(
+            spec_validator_cls=None,
+            extra_media_type_deserializers=dict.fromkeys(kinds, json.loads),
+        )
+        self.api = OpenAPI.from_dict(document, config)
+
+    def check(self, request: Request, arguments: Schema) -> None:
+        method, path, query, headers, body = request
+        kind = Headers(headers).get("Content-Type", "")
+        if self.has_brackets:
+            pairs = typed(qs_codec.decode(query, BRACKETS), arguments)
+            query = urlencode({key: json.dumps(one) for key, one in pairs.items()})
+        if self.has_brackets and kind == FORM:
+            fields = {key.removeprefix("body_"): arguments[key] for key in arguments}
+            form = qs_codec.decode(body.decode(), BRACKETS)
+            kind, body = JSON, json.dumps(typed(form, fields)).encode()
+        built = EnvironBuilder(
+            path, query_string=query, method=method, headers=headers
+        ).get_request()
+        built.environ["CONTENT_TYPE"] = kind
+        built.get_data = lambda **_: body
+        self.api.validate_request(WerkzeugOpenAPIRequest(built))
 
 
-async def main(path: str, step: int) -> None:
-    api = judge(path)
+async def main(options: argparse.Namespace, flags: list[str]) -> None:
+    path = options.document
+    judge = Judge(options.converted or path)
     recorder = ThreadingHTTPServer(("127.0.0.1", 0), Recorder)
     threading.Thread(target=recorder.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{recorder.server_port}"
-    words = ["serve", path, "--api", url, "--api-header", "X-Test: 1"]
+    words = ["serve", path, "--api", url, "--api-header", "X-Test: 1", *flags]
     failures = []
     async with Client(StdioServerParameters(command="mcp-gen", args=words)) as client:
         page = await client.list_tools()
@@ -116,20 +193,26 @@ async def main(path: str, step: int) -> None:
         while page.next_cursor:
             page = await client.list_tools(cursor=page.next_cursor)
             tools += page.tools
-        for tool in tools[::step]:
+        for tool in tools[:: options.step]:
+            # A tool gets the same arguments in a sample as in a full run.
+            chance.seed(tool.name)
             schema = tool.input_schema
             tries = (value(schema, schema, 1) for _ in range(50))
             arguments = next(filter(Draft202012Validator(schema).is_valid, tries), {})
             result = await client.call_tool(tool.name, arguments)
             try:
                 assert not result.is_error, result.content
-                api.validate_request(received.pop())
+                judge.check(received.pop(), arguments)
             except Exception as error:  # noqa: BLE001
-                cause = f"{error} {error.__cause__}"
-                failures.append(f"{tool.name}: {cause:.400} for {arguments!s:.400}")
-    tried = len(tools[::step])
+                cause = f"{error!r:.100} {error.__cause__}"
+                failures.append(f"{tool.name}: {cause:.600} for {arguments!s:.400}")
+    tried = len(tools[:: options.step])
     print(f"{path}: {tried - len(failures)} of {tried} accepted, of {len(tools)} tools")
     sys.exit("\n".join(failures) or None)
 
 
-asyncio.run(main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 1))
+parser = argparse.ArgumentParser(allow_abbrev=False)
+parser.add_argument("document")
+parser.add_argument("--step", type=int, default=1)
+parser.add_argument("--converted")
+asyncio.run(main(*parser.parse_known_args()))

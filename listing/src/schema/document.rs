@@ -8,6 +8,8 @@ use crate::json::Inspect;
 
 /// An object with more members than this is indexed.
 const FEW: usize = 16;
+/// How many other references one may pass through.
+const MOST_DETOURS: usize = 16;
 
 #[derive(Debug)]
 pub struct Document<'a> {
@@ -44,8 +46,12 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// What a `$ref` leads to.
+    /// What a `$ref` leads to. A document in many files may have other references on the way.
     pub fn resolve(&self, reference: &str) -> Option<&Json> {
+        self.walk(reference, &mut { MOST_DETOURS })
+    }
+
+    fn walk(&self, reference: &str, detours: &mut usize) -> Option<&Json> {
         let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
         let pointer = pointer.decode_utf8().ok()?;
         let mut steps = pointer.split('/').peekable();
@@ -59,7 +65,16 @@ impl<'a> Document<'a> {
                 Json::Array(items) => items.get(step.parse::<usize>().ok()?)?,
                 // The tuple of an older draft has been rewritten.
                 _ if step == "items" && is_indexed => self.member(at, "prefixItems")?,
-                _ => self.member(at, &step.replace("~1", "/").replace("~0", "~"))?,
+                _ => {
+                    let key = step.replace("~1", "/").replace("~0", "~");
+                    loop {
+                        if let Some(member) = self.member(at, &key) {
+                            break member;
+                        }
+                        *detours = detours.checked_sub(1)?;
+                        at = self.walk(self.member(at, "$ref")?.as_str()?, detours)?;
+                    }
+                }
             };
         }
         Some(at)

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use mcp_gen_dsl::model::Placement;
 use mcp_gen_listing::json::Inspect;
 
 use super::{Draft, NamedType};
@@ -11,19 +12,6 @@ use crate::{type_name, unique};
 
 /// A scalar with keywords gets a name once this many fields of one name have it.
 const COMMON: usize = 3;
-
-/// These say how a field is sent, so a named type cannot have them.
-const FIELD_KEYS: [&str; 9] = [
-    "header",
-    "in",
-    "as",
-    "style",
-    "explode",
-    "whole",
-    "filename",
-    "contentType",
-    "sendDefault",
-];
 
 /// Moves every struct, enum and union that is written twice into `types`, and the commonest scalars too.
 pub(super) fn name_repeats(draft: &mut Draft<'_>) {
@@ -219,7 +207,9 @@ pub(super) fn text(definition: &Definition) -> String {
 fn scalar_key(definition: &Definition, field: &str) -> Option<String> {
     let is_built_in =
         matches!(&definition.form, Form::Named(name) if name.starts_with(char::is_lowercase));
-    let is_placed = FIELD_KEYS.iter().any(|key| definition.get(key).is_some());
+    // These say how a field is sent, so a named type cannot have them.
+    let mut field_keys = Placement::KEYS.into_iter().chain(["header"]);
+    let is_placed = field_keys.any(|key| definition.get(key).is_some());
     let is_movable = !definition.keywords.is_empty() && !is_placed;
     (is_built_in && is_movable).then(|| format!("{field:?}{}", text(definition)))
 }

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use mcp_gen_dsl::Design;
 use mcp_gen_listing::Error;
-use mcp_gen_listing::schema::Document;
 
 use super::source::{OpenApi, Source};
 use super::{Choices, body, import, operations, parameters, refusal};
@@ -20,72 +19,70 @@ pub struct Counterparts {
 
 impl OpenApi {
     pub fn counterparts(&self, design: &Design) -> Result<Counterparts, Error> {
-        let document = Document::new(&self.root);
-        let source = Source {
-            api: self,
-            document: &document,
-        };
-        let all = operations::all(source, &mut Vec::new()).map_err(refusal)?;
-        let (mut exact, mut by_length) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-        for operation in &all {
-            let segments = segments(&parameters::route(operation, &IndexMap::new()).0);
-            let method = operation.method.as_str();
-            exact.entry((method, segments.clone())).or_insert(operation);
-            by_length
-                .entry((method, segments.len()))
-                .or_default()
-                .push((segments, operation));
-        }
-        let (mut names, mut chosen, mut described) =
-            (HashMap::new(), IndexMap::new(), HashSet::new());
-        for endpoint in design.endpoints() {
-            let request = endpoint.request;
-            let (method, own) = (request.method.as_str(), segments(&request.path));
-            // A design may have written out the value of a variable.
-            let fits = |theirs: &[String]| {
-                theirs
-                    .iter()
-                    .zip(&own)
-                    .all(|(theirs, own)| theirs == own || (theirs == "{}" && !own.is_empty()))
-            };
-            let found = exact.get(&(method, own.clone())).copied().or_else(|| {
-                let near = by_length
-                    .get(&(method, own.len()))?
-                    .iter()
-                    .filter(|(theirs, _)| fits(theirs));
-                near.min_by_key(|(theirs, _)| theirs.iter().filter(|one| *one == "{}").count())
-                    .map(|(_, operation)| *operation)
-            });
-            if let Some(operation) = found {
-                let kind = request.body.as_ref().map(|kind| kind.as_str());
-                let kind = kind.map_or("json".to_owned(), |kind| {
-                    if kind.contains('/') {
-                        body::kind(kind)
-                    } else {
-                        kind.to_owned()
-                    }
-                });
-                chosen.entry(&operation.name).or_insert((operation, kind));
-                described.insert(&request.api);
-            }
-            let route = format!("{method} {}", request.path);
-            names.insert(
-                (request.api.clone(), route),
-                found.map(|operation| operation.name.clone()),
-            );
-        }
-        names.retain(|(api, _), _| described.is_empty() || described.contains(api));
-        let chosen: Vec<_> = chosen
-            .values()
-            .map(|(operation, kind)| (*operation, Some(kind.as_str())))
-            .collect();
-        let imported =
-            (!chosen.is_empty()).then(|| import(source, &chosen, &Choices::default(), Vec::new()));
-        Ok(Counterparts {
-            design: imported.transpose()?.map(|(_, design)| design),
-            names,
-        })
+        self.with_source(|source| counterparts(source, design))
     }
+}
+
+fn counterparts(source: Source<'_>, design: &Design) -> Result<Counterparts, Error> {
+    let all = operations::all(source, &mut Vec::new()).map_err(refusal)?;
+    let (mut exact, mut by_length) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+    for operation in &all {
+        let segments = segments(&parameters::route(operation, &IndexMap::new()).0);
+        let method = operation.method.as_str();
+        exact.entry((method, segments.clone())).or_insert(operation);
+        by_length
+            .entry((method, segments.len()))
+            .or_default()
+            .push((segments, operation));
+    }
+    let (mut names, mut chosen, mut described) = (HashMap::new(), IndexMap::new(), HashSet::new());
+    for endpoint in design.endpoints() {
+        let request = endpoint.request;
+        let (method, own) = (request.method.as_str(), segments(&request.path));
+        // A design may have written out the value of a variable.
+        let fits = |theirs: &[String]| {
+            theirs
+                .iter()
+                .zip(&own)
+                .all(|(theirs, own)| theirs == own || (theirs == "{}" && !own.is_empty()))
+        };
+        let found = exact.get(&(method, own.clone())).copied().or_else(|| {
+            let near = by_length
+                .get(&(method, own.len()))?
+                .iter()
+                .filter(|(theirs, _)| fits(theirs));
+            near.min_by_key(|(theirs, _)| theirs.iter().filter(|one| *one == "{}").count())
+                .map(|(_, operation)| *operation)
+        });
+        if let Some(operation) = found {
+            let kind = request.body.as_ref().map(|kind| kind.as_str());
+            let kind = kind.map_or("json".to_owned(), |kind| {
+                if kind.contains('/') {
+                    body::kind(kind)
+                } else {
+                    kind.to_owned()
+                }
+            });
+            chosen.entry(&operation.name).or_insert((operation, kind));
+            described.insert(&request.api);
+        }
+        let route = format!("{method} {}", request.path);
+        names.insert(
+            (request.api.clone(), route),
+            found.map(|operation| operation.name.clone()),
+        );
+    }
+    names.retain(|(api, _), _| described.is_empty() || described.contains(api));
+    let chosen: Vec<_> = chosen
+        .values()
+        .map(|(operation, kind)| (*operation, Some(kind.as_str())))
+        .collect();
+    let imported =
+        (!chosen.is_empty()).then(|| import(source, &chosen, &Choices::default(), Vec::new()));
+    Ok(Counterparts {
+        design: imported.transpose()?.map(|(_, design)| design),
+        names,
+    })
 }
 
 /// Without the names of variables, which are never sent.

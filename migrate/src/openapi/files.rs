@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use fluent_uri::{Uri, UriRef};
 use indexmap::IndexSet;
 use mcp_gen_dsl::model::Json;
-use mcp_gen_dsl::source::Sources;
-use mcp_gen_dsl::{Diagnostics, encoding, yaml};
+use mcp_gen_dsl::{encoding, yaml};
 use mcp_gen_listing::Error;
 use mcp_gen_listing::json::{self, Inspect, object};
 
 use super::source::OpenApi;
+use super::syntax;
 use crate::type_name;
 
 /// The largest file of a document, in bytes.
@@ -156,25 +156,7 @@ impl<'a> Loader<'a> {
     }
 
     fn parse(&mut self, index: usize, text: &str) -> Result<Json, Error> {
-        if let Ok(json) = json::parse(text) {
-            return Ok(json);
-        }
-        let name = self.places[index].name();
-        let (mut sources, mut found) = (Sources::default(), Vec::new());
-        let Some(root) = yaml::parse(Path::new(&name), text.as_bytes(), &mut sources, &mut found)
-        else {
-            return Err(Diagnostics::new(sources, found).into());
-        };
-        for slip in found {
-            let before = slip.span().and_then(|span| text.get(..span.range().start));
-            let line = before.unwrap_or_default().split('\n').count();
-            let note = format!(
-                "a value on line {line} of `{name}` was left out: {}",
-                slip.message
-            );
-            self.found.notes.push(note);
-        }
-        Ok(root.to_json())
+        syntax::parse(&self.places[index].name(), text, &mut self.found.notes)
     }
 
     fn finish(mut self, mut root: Json) -> Result<OpenApi, Error> {

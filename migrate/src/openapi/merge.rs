@@ -36,6 +36,7 @@ pub(super) fn types(keywords: &Keywords) -> Vec<&str> {
 }
 
 /// What cannot be folded in stays under `unmerged`, as a list of schemas.
+/// Beside a `discriminator`, `family` lists the schemas that it may stand for.
 pub(super) fn merged(source: Source<'_>, schema: &Json) -> Result<Keywords, String> {
     source.follow(schema)?;
     let (mut keywords, mut seen) = (Keywords::new(), HashSet::new());
@@ -66,6 +67,16 @@ pub(super) fn merged(source: Source<'_>, schema: &Json) -> Result<Keywords, Stri
             match key.as_str() {
                 "$ref" | "allOf" => {}
                 "discriminator" | "oneOf" | "anyOf" if is_decided => {}
+                "discriminator" => {
+                    add(&mut keywords, key, value);
+                    if let Some(family) = source.family.members(source, part) {
+                        add(&mut keywords, "family", &family);
+                    }
+                }
+                // Documents in many files refer to these too, which the specification does not allow.
+                "properties" | "required" | "enum" => {
+                    add(&mut keywords, key, source.follow(value)?)
+                }
                 _ => add(&mut keywords, key, value),
             }
         }

@@ -11,6 +11,7 @@ mod schemas;
 mod security;
 mod servers;
 mod source;
+mod syntax;
 mod tools;
 mod unions;
 
@@ -20,7 +21,6 @@ use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::Error;
 use mcp_gen_listing::json::{object, printable};
-use mcp_gen_listing::schema::Document;
 
 pub use self::counterparts::Counterparts;
 pub use self::files::{LARGEST_FILE, Reach, is_url};
@@ -46,16 +46,13 @@ pub struct Choices {
 impl OpenApi {
     /// Writes a design with a tool for each chosen operation.
     pub fn import(&self, choices: &Choices) -> Result<(Imported, Design), Error> {
-        let document = Document::new(&self.root);
-        let source = Source {
-            api: self,
-            document: &document,
-        };
-        let mut notes = self.notes.clone();
-        let mut operations = operations::all(source, &mut notes).map_err(refusal)?;
-        choices.selection.apply(&mut operations).map_err(refusal)?;
-        let operations: Vec<_> = operations.iter().map(|one| (one, None)).collect();
-        import(source, &operations, choices, notes)
+        self.with_source(|source| {
+            let mut notes = self.notes.clone();
+            let mut operations = operations::all(source, &mut notes).map_err(refusal)?;
+            choices.selection.apply(&mut operations).map_err(refusal)?;
+            let operations: Vec<_> = operations.iter().map(|one| (one, None)).collect();
+            import(source, &operations, choices, notes)
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The operations of a document, their names, and the choice among them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use glob::Pattern;
 use heck::ToSnakeCase;
@@ -58,7 +58,7 @@ impl Operation<'_> {
     }
 
     /// The name that it would like, after the rank of its claim.
-    fn claim(&self) -> (u8, String) {
+    fn claim(&self) -> (usize, String) {
         let id = self
             .json
             .get("operationId")
@@ -78,7 +78,7 @@ impl Operation<'_> {
             name if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
                 (1, format!("_{name}"))
             }
-            name => (u8::from(name != id), name),
+            name => (usize::from(name != id), name),
         }
     }
 
@@ -133,22 +133,31 @@ pub(super) fn all<'a>(
             ));
         }
     }
-    name(&mut operations);
+    name(&mut operations, notes);
     Ok(operations)
 }
 
-fn name(operations: &mut [Operation<'_>]) {
-    let mut claims: Vec<_> = operations
-        .iter_mut()
-        .map(|one| (one.claim(), one))
-        .collect();
-    claims.sort_by_key(|((rank, _), _)| *rank);
+/// Of two equal claims neither wins, so that no name depends on the order, or passes to a newcomer.
+fn name(operations: &mut [Operation<'_>], notes: &mut Vec<String>) {
+    let claims: Vec<_> = operations.iter().map(Operation::claim).collect();
+    let mut rivals: HashMap<&str, [usize; 3]> = HashMap::new();
+    for (rank, wanted) in &claims {
+        rivals.entry(wanted).or_default()[*rank] += 1;
+    }
     let mut taken = HashSet::new();
-    for ((_, wanted), operation) in claims {
-        operation.name = match wanted.len() > LONGEST_NAME || taken.contains(&wanted) {
-            true => unique(&operation.marked(&wanted), |name| taken.contains(name)),
-            false => wanted,
+    for (operation, (rank, wanted)) in operations.iter_mut().zip(&claims) {
+        let is_disputed = rivals[wanted.as_str()][..=*rank].iter().sum::<usize>() > 1;
+        let is_taken = |name: &str| rivals.contains_key(name) || taken.contains(name);
+        operation.name = match is_disputed || wanted.len() > LONGEST_NAME {
+            true => unique(&operation.marked(wanted), is_taken),
+            false => wanted.clone(),
         };
+        if is_disputed {
+            let (name, route) = (&operation.name, operation.route());
+            notes.push(format!(
+                "`{name}` ({route}) has a suffix, as another operation is also called `{wanted}`"
+            ));
+        }
         taken.insert(operation.name.clone());
     }
 }

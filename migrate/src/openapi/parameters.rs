@@ -11,10 +11,9 @@ use super::schemas::Schemas;
 use super::source::Source;
 use super::{prose, text_of};
 
-/// OpenAPI says to ignore the first three as parameters, and the server writes the rest.
-const OWN_HEADERS: [&str; 10] = [
+/// OpenAPI says to ignore the first two as parameters, and the server writes the rest.
+const OWN_HEADERS: [&str; 9] = [
     "accept",
-    "authorization",
     "content-type",
     "connection",
     "content-length",
@@ -203,6 +202,11 @@ pub(super) fn arguments(
                 .iter()
                 .any(|(place, name)| *place == location && name.eq_ignore_ascii_case(key)) =>
             {
+                continue;
+            }
+            "header" if key == "authorization" => {
+                let note = "no tool takes the parameter `Authorization`; credentials or `--api-header` send it";
+                schemas.notes.insert(note.to_owned());
                 continue;
             }
             "header" if OWN_HEADERS.contains(&&**key) => continue,

@@ -192,16 +192,16 @@ impl<'a> Schemas<'a> {
             self.loosen(&format!("it is nested more than {DEEPEST} deep"));
             return object([]);
         }
-        let choices = ["oneOf", "anyOf"]
+        let choices = ["oneOf", "anyOf", "family"]
             .iter()
             .filter_map(|key| keywords.get(*key))
             .map(|all| all.items().len());
         let mapped = keywords
             .get("discriminator")
             .map(|one| one.members_at("mapping").len());
-        let shared = keywords
-            .iter()
-            .filter(|(key, _)| !["oneOf", "anyOf", "discriminator"].contains(&key.as_str()));
+        let shared = keywords.iter().filter(|(key, _)| {
+            !["oneOf", "anyOf", "family", "discriminator"].contains(&key.as_str())
+        });
         if let Some(times) = choices.chain(mapped).max()
             && !self.can_copy(shared.map(|(_, value)| value), times)
         {

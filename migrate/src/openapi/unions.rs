@@ -1,11 +1,15 @@
 //! `oneOf`, `anyOf` and `discriminator`, rewritten so that each choice says all that holds for it.
 
+use std::ptr;
+
+use indexmap::IndexMap;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 use mcp_gen_listing::schema::is_assertion;
 
-use super::merge::{Keywords, all_of, to_json};
+use super::merge::{Keywords, all_of, merged, to_json};
 use super::source::Source;
+use super::text_of;
 
 /// Whether the choices only add rules, such as `required`, to the keywords beside them.
 pub(super) fn only_adds_rules(choices: &Json) -> bool {
@@ -23,12 +27,19 @@ pub(super) fn spell_out(source: Source<'_>, keywords: &mut Keywords) {
     let tag = discriminator
         .text_at("propertyName")
         .or(discriminator.as_str());
-    let mapping: Vec<_> = (discriminator.members_at("mapping").iter())
-        .filter_map(|(value, target)| match target.as_str()? {
-            pointer if pointer.starts_with('#') => Some((value, pointer.to_owned())),
-            name => Some((value, format!("#/components/schemas/{name}"))),
-        })
-        .collect();
+    let family = keywords.shift_remove("family");
+    // By the address of its schema, a reference to each choice, and the values that stand for it.
+    let mut mapping: IndexMap<*const Json, (Json, Vec<Json>)> = IndexMap::new();
+    for (value, target) in discriminator.members_at("mapping") {
+        let reference = match text_of(target) {
+            pointer if pointer.starts_with('#') => pointer,
+            name => source.reference(&name),
+        };
+        let choice = object([("$ref", reference.into())]);
+        let schema = source.follow(&choice).map_or(ptr::null(), ptr::from_ref);
+        let (_, values) = mapping.entry(schema).or_insert((choice, Vec::new()));
+        values.push(value.as_str().into());
+    }
     let key = ["oneOf", "anyOf"].into_iter().find(|key| {
         keywords
             .get(*key)
@@ -37,21 +48,17 @@ pub(super) fn spell_out(source: Source<'_>, keywords: &mut Keywords) {
     let mut choices = match key.and_then(|key| keywords.shift_remove(key)) {
         Some(choices) => choices.items().to_vec(),
         None if tag.is_none() => return,
-        // Nothing lists the heirs of this base, so their fields must pass as unknown ones.
-        None if mapping.is_empty() => {
-            keywords
-                .entry("additionalProperties".to_owned())
-                .or_insert(true.into());
-            return;
-        }
-        None => {
-            let targets: indexmap::IndexSet<_> =
-                mapping.iter().map(|(_, target)| target.as_str()).collect();
-            targets
-                .into_iter()
-                .map(|target| object([("$ref", target.into())]))
-                .collect()
-        }
+        None if !mapping.is_empty() => mapping.values().map(|(one, _)| one.clone()).collect(),
+        None => match family {
+            Some(family) => family.items().to_vec(),
+            // Its heirs are elsewhere, so their fields must pass as unknown ones.
+            None => {
+                keywords
+                    .entry("additionalProperties".to_owned())
+                    .or_insert(true.into());
+                return;
+            }
+        },
     };
     // An import closes objects, which tells apart most of those that overlap in a document.
     let is_object = |choice: &Json| {
@@ -67,12 +74,11 @@ pub(super) fn spell_out(source: Source<'_>, keywords: &mut Keywords) {
         .collect();
     for choice in &mut choices {
         let mut parts = vec![choice.clone()];
-        if let (Some(tag), Some(reference)) = (tag, choice.text_at("$ref")) {
-            let mapped = mapping.iter().filter(|(_, target)| target == reference);
-            let mut values: Vec<Json> = mapped.map(|(value, _)| value.as_str().into()).collect();
-            if values.is_empty() && !has_own_tag(source, choice, tag) {
-                values.extend(reference.rsplit('/').next().map(Json::from));
-            }
+        if let (Some(tag), Some(_), Ok(schema)) = (tag, choice.get("$ref"), source.follow(choice)) {
+            let values = match mapping.get(&&raw const *schema) {
+                Some((_, values)) => values.clone(),
+                None => Vec::from_iter(implied_tag(source, choice, schema, tag)),
+            };
             let values = (!values.is_empty()).then_some(("enum", Json::Array(values)));
             parts.push(object([
                 ("properties", object([(tag, object(values))])),
@@ -90,10 +96,24 @@ pub(super) fn spell_out(source: Source<'_>, keywords: &mut Keywords) {
     keywords.insert(key.to_owned(), Json::Array(choices));
 }
 
-/// Many documents leave out the mapping, and give each choice's value in its own schema.
-fn has_own_tag(source: Source<'_>, choice: &Json, tag: &str) -> bool {
-    let choice = super::merge::merged(source, choice).unwrap_or_default();
-    let field = choice.get("properties").and_then(|fields| fields.get(tag));
-    let field = field.and_then(|field| super::merge::merged(source, field).ok());
-    field.is_some_and(|field| field.contains_key("const") || field.contains_key("enum"))
+/// The value that stands for a choice which no mapping names. None where its own schema must say.
+fn implied_tag(source: Source<'_>, choice: &Json, schema: &Json, tag: &str) -> Option<Json> {
+    let stated = ["x-discriminator-value", "x-ms-discriminator-value"];
+    if let Some(value) = stated.iter().find_map(|key| schema.get(key)) {
+        return Some(value.clone());
+    }
+    let last_step = choice.text_at("$ref")?.rsplit('/').next();
+    let name = Json::from(source.family.name(schema).or(last_step)?);
+    let keywords = merged(source, choice).unwrap_or_default();
+    let field = keywords
+        .get("properties")
+        .and_then(|fields| fields.get(tag));
+    let field = field
+        .and_then(|field| merged(source, field).ok())
+        .unwrap_or_default();
+    let is_allowed = !field.contains_key("const")
+        && field
+            .get("enum")
+            .is_none_or(|values| values.items().contains(&name));
+    is_allowed.then_some(name)
 }

@@ -1,11 +1,15 @@
 //! A document that has been read, and the way along its references.
 
+mod family;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::Inspect;
 use mcp_gen_listing::schema::Document;
+
+pub(super) use self::family::Family;
 
 const LONGEST_CHAIN: usize = 64;
 
@@ -35,12 +39,23 @@ impl OpenApi {
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
+
+    pub(super) fn with_source<T>(&self, work: impl FnOnce(Source<'_>) -> T) -> T {
+        let source = Source {
+            api: self,
+            document: &Document::new(&self.root),
+            family: &Family::default(),
+        };
+        let family = &Family::of(source);
+        work(Source { family, ..source })
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub(super) api: &'a OpenApi,
     pub(super) document: &'a Document<'a>,
+    pub(super) family: &'a Family,
 }
 
 impl<'a> Source<'a> {
@@ -50,6 +65,22 @@ impl<'a> Source<'a> {
 
     pub(super) fn is_swagger(self) -> bool {
         self.root().get("openapi").is_none()
+    }
+
+    /// A reference to the schema that has this name.
+    pub(super) fn reference(self, name: &str) -> String {
+        let step = name
+            .replace('~', "~0")
+            .replace('/', "~1")
+            .replace('%', "%25");
+        format!("{}/{step}", self.schemas_pointer())
+    }
+
+    fn schemas_pointer(self) -> &'static str {
+        match self.is_swagger() {
+            true => "#/definitions",
+            false => "#/components/schemas",
+        }
     }
 
     pub(super) fn target(self, reference: &str) -> Result<&'a Json, String> {
