@@ -200,6 +200,29 @@ fn a_bad_part_costs_only_itself() {
 }
 
 #[test]
+fn common_slips_get_the_meaning_that_was_intended() {
+    let base = json!({"properties": {"a": {}}});
+    let sandbox = with_paths(&json!({"/a": taking(&json!({"properties": {
+        "list": {"type": "array", "items": {"type": "string"}, "enum": ["a", "b"]},
+        "flag": {"type": "boolean", "enum": [true, false]},
+        "agreed": {"type": "boolean", "enum": ["true"]},
+        "closed": {"allOf": [base], "unevaluatedProperties": false},
+    }}))}));
+    assert!(!import(&sandbox, &[]).stdout.contains("schema:"));
+    let takes = jsonschema::validator_for(&tools(&sandbox)[0]["inputSchema"]).unwrap();
+    assert!(
+        takes.is_valid(&json!({"list": ["b"], "flag": false, "agreed": true, "closed": {"a": 1}}))
+    );
+    for wrong in [
+        json!({"list": ["c"]}),
+        json!({"agreed": false}),
+        json!({"closed": {"b": 1}}),
+    ] {
+        assert!(!takes.is_valid(&wrong), "{wrong}");
+    }
+}
+
+#[test]
 fn a_choice_of_required_fields_is_told_to_the_model() {
     let schema = json!({"properties": {"a": {}, "b": {}, "c": {}}, "oneOf": [{"required": ["a"]}, {"required": ["b", "c"]}]});
     let sandbox = with_paths(&json!({"/a": taking(&schema)}));

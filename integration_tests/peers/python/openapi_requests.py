@@ -9,6 +9,7 @@ import asyncio
 import base64
 import json
 import random
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -155,11 +156,11 @@ class Judge:
             if self.has_brackets and FORM in one:
                 one[JSON] = one.pop(FORM)
         kinds = ("*/*", "application/merge-patch+json", "application/json-patch+json")
-        config = Config(
+        self.document = document
+        self.config = Config(
             spec_validator_cls=None,
             extra_media_type_deserializers=dict.fromkeys(kinds, json.loads),
         )
-        self.api = OpenAPI.from_dict(document, config)
 
     def check(self, request: Request, arguments: Schema) -> None:
         method, path, query, headers, body = request
@@ -176,7 +177,14 @@ class Judge:
         ).get_request()
         built.environ["CONTENT_TYPE"] = kind
         built.get_data = lambda **_: body
-        self.api.validate_request(WerkzeugOpenAPIRequest(built))
+        # Its search of all paths would take most of the time.
+        paths = {
+            template: item
+            for template, item in self.document["paths"].items()
+            if all(word in path for word in re.split("{.*?}", template))
+        }
+        api = OpenAPI.from_dict(self.document | {"paths": paths}, self.config)
+        api.validate_request(WerkzeugOpenAPIRequest(built))
 
 
 async def main(options: argparse.Namespace, flags: list[str]) -> None:

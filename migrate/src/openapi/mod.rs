@@ -12,6 +12,7 @@ mod security;
 mod servers;
 mod source;
 mod syntax;
+mod tidy;
 mod tools;
 mod unions;
 

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use indexmap::IndexSet;
-use mcp_gen_dsl::model::{Json, Number, Subschemas};
+use mcp_gen_dsl::model::{Json, Subschemas};
 use mcp_gen_listing::json::{Inspect, object};
-use mcp_gen_listing::schema::{JsonType, Schema, is_assertion};
+use mcp_gen_listing::schema::{Schema, is_assertion};
 
-use super::merge::{self, Keywords, to_json, types};
+use super::merge::{self, Keywords, to_json};
 use super::source::Source;
-use super::{prose, text_of, unions};
+use super::tidy::tidy;
+use super::{text_of, unions};
 use crate::{type_name, unique};
 
 const DEEPEST: usize = 40;
@@ -272,75 +273,4 @@ fn parts(schema: &Json) -> impl Iterator<Item = &Json> {
 
 fn last_step(reference: &str) -> &str {
     reference.rsplit('/').next().unwrap_or_default()
-}
-
-/// Mends the slips that are common in documents, and drops what tells a model nothing.
-fn tidy(keywords: &mut Keywords) {
-    let implied = types(keywords)
-        .iter()
-        .find(|name| **name != "null")
-        .map(|name| (*name).to_owned());
-    let name = implied.as_deref().unwrap_or_default();
-    let format = keywords.get("format").map(text_of).unwrap_or_default();
-    if format == "int-or-string" {
-        keywords.insert(
-            "type".to_owned(),
-            Json::Array(vec!["integer".into(), "string".into()]),
-        );
-    } else if name == "file" || (!name.is_empty() && !keywords.contains_key("type")) {
-        keywords.insert("type".to_owned(), name.replace("file", "string").into());
-    }
-    let has_bounds =
-        name == "integer" && ["int8", "int16", "int32"].contains(&format.trim_start_matches('u'));
-    if (name != "string" && !has_bounds) || format == "int-or-string" {
-        keywords.shift_remove("format");
-    }
-    if keywords
-        .get("enum")
-        .is_some_and(|values| values.items().is_empty())
-    {
-        keywords.shift_remove("enum");
-    }
-    let is_single = keywords
-        .get("type")
-        .is_some_and(|names| names.as_str().is_some());
-    if is_single && name != "array" {
-        keywords.shift_remove("uniqueItems");
-    }
-    let retype = |value: &mut Json| match (name, &*value) {
-        _ if !is_single => {}
-        ("string", Json::Number(_) | Json::Bool(_)) => *value = text_of(value).into(),
-        ("integer" | "number", Json::String(text)) => {
-            *value = Number::parse(text).map_or(value.clone(), Json::Number)
-        }
-        ("boolean", Json::String(text)) if text == "true" || text == "false" => {
-            *value = (text == "true").into()
-        }
-        _ => {}
-    };
-    keywords.get_mut("default").into_iter().for_each(retype);
-    if let Some(values) = keywords.get_mut("enum") {
-        values.items_mut().iter_mut().for_each(retype);
-    }
-    if name != "array" && (keywords.contains_key("enum") || keywords.contains_key("const")) {
-        keywords.retain(|key, _| key != "format" && JsonType::of_keyword(key).is_none());
-    }
-    let is_usable = |default: &Json| {
-        *default != Json::Null
-            && (!is_single || JsonType::of(default).name() == name.replace("integer", "number"))
-            && keywords
-                .get("enum")
-                .is_none_or(|values| values.items().contains(default))
-    };
-    if !keywords.get("default").is_none_or(is_usable) {
-        keywords.shift_remove("default");
-    }
-    let [title, description] = ["title", "description"]
-        .map(|key| prose(keywords.shift_remove(key).as_ref().and_then(Json::as_str)));
-    // A title of one word is the name of a class.
-    let title = title.filter(|title| {
-        description.is_none() && (title.contains(' ') || keywords.contains_key("const"))
-    });
-    keywords.extend(title.map(|text| ("title".to_owned(), text.into())));
-    keywords.extend(description.map(|text| ("description".to_owned(), text.into())));
 }
