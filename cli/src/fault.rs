@@ -14,6 +14,8 @@ pub(crate) type Outcome<T = ()> = Result<T, Fault>;
 pub(crate) enum Fault {
     /// A fault in the input, with its cause.
     Input(String),
+    /// A server's internal error, whose cause is in its own log.
+    Internal(String),
     /// Mistakes in a design or a scenario file.
     Diagnostics(Diagnostics),
     /// A failed check whose findings are already printed.

@@ -1,5 +1,6 @@
 //! The `mcp-gen` command: arguments in, calls to the libraries, output out.
 
+mod browser;
 mod commands;
 mod fault;
 mod manifest;
@@ -12,7 +13,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use mcp_gen_dsl::suggest::nearest;
 
 use crate::commands::{
-    call, catalog, diff, docs, generate, import, lint, new, schema, serve, stub, test,
+    call, catalog, diff, docs, generate, import, lint, login, new, schema, serve, stub, test,
 };
 use crate::fault::{Fault, Outcome};
 
@@ -50,6 +51,8 @@ enum Command {
     Lint(lint::Args),
     Test(test::Args),
     Call(call::Args),
+    Login(login::LoginArgs),
+    Logout(login::LogoutArgs),
     Stub(stub::Args),
     Catalog(catalog::Args),
     Schema(schema::Args),
@@ -97,6 +100,8 @@ fn run(cli: Cli) -> Outcome {
         Command::Lint(args) => lint::run(args),
         Command::Test(args) => test::run(args),
         Command::Call(args) => call::run(args),
+        Command::Login(args) => login::login(args),
+        Command::Logout(args) => login::logout(args),
         Command::Stub(args) => stub::run(args),
         Command::Catalog(args) => catalog::run(args),
         Command::Schema(args) => schema::run(args),

@@ -40,7 +40,7 @@ impl Fault {
     /// Prints the cause on stderr.
     pub(crate) fn report(self) -> ExitCode {
         match &self {
-            Self::Input(cause) | Self::Usage(cause) => error(cause),
+            Self::Input(cause) | Self::Internal(cause) | Self::Usage(cause) => error(cause),
             Self::Diagnostics(found) => diagnostics(found),
             Self::Reported | Self::Exited(_) => {}
         }

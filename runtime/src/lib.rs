@@ -58,6 +58,7 @@
 //! | `links` | `Context::elicit_url` and `Server::verify_link`: sending the person to a web page |
 //! | `metrics` | Counts and durations of requests, through the `metrics` facade |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
+//! | `sign-in` | `ClientBuilder::sign_in`: the client gets its own OAuth tokens |
 //!
 //! The generator says which of these a design needs:
 //!

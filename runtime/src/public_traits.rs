@@ -61,3 +61,11 @@ mod of_the_client {
     implement!([Debug + Send + Unpin] for Call<ToolResult>, Transport);
     implement!([Clone + StdError + Send + Sync + 'static] for ClientError);
 }
+
+#[cfg(feature = "sign-in")]
+mod of_signing_in {
+    use super::Debug;
+    use crate::client::sign_in::*;
+
+    implement!([Clone + Debug + Send + Sync + Unpin] for OAuthClient, SavedTokens, SignIn, TokenFolder);
+}

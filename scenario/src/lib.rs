@@ -16,6 +16,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `tls` | `https` URLs for [`Target::url`] |
+//! | `sign-in` | `Target::sign_in`, for a server that asks for OAuth |
 
 mod case;
 mod derive;

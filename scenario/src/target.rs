@@ -9,6 +9,8 @@ use std::time::Duration;
 use mcp_gen_runtime::Server;
 use mcp_gen_runtime::client::Transport;
 use mcp_gen_runtime::client::low_level::Process;
+#[cfg(feature = "sign-in")]
+use mcp_gen_runtime::client::sign_in::{OAuthClient, SignIn};
 
 use crate::model::TransportKind;
 
@@ -21,6 +23,8 @@ pub struct Target {
     arguments: Vec<OsString>,
     environment: Vec<(OsString, OsString)>,
     headers: Vec<(String, String)>,
+    #[cfg(feature = "sign-in")]
+    pub(crate) sign_in: Option<(SignIn, OAuthClient)>,
 }
 
 #[derive(Clone)]
@@ -103,6 +107,14 @@ impl Target {
         self
     }
 
+    /// Signs in while connecting, and refreshes tokens. A step sees any other refusal, and a scenario
+    /// with `handshake: false` or its own `Authorization` is sent as it is written.
+    #[cfg(feature = "sign-in")]
+    pub fn sign_in(mut self, sign_in: SignIn, client: OAuthClient) -> Self {
+        self.sign_in = Some((sign_in, client));
+        self
+    }
+
     fn new(source: Launch, transport_kind: TransportKind) -> Self {
         Self {
             source,
@@ -110,6 +122,8 @@ impl Target {
             arguments: Vec::new(),
             environment: Vec::new(),
             headers: Vec::new(),
+            #[cfg(feature = "sign-in")]
+            sign_in: None,
         }
     }
 

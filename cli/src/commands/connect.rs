@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::process::Command;
 
 use mcp_gen_runtime::RpcError;
+use mcp_gen_runtime::client::sign_in::OAuthClient;
 use mcp_gen_runtime::client::{Client, ClientError, Transport};
 use serde_json::{Value, json};
 
@@ -21,13 +22,14 @@ pub(crate) fn transport(
     command: &[OsString],
     url: Option<&str>,
     headers: &[(String, String)],
+    client: Option<OAuthClient>,
 ) -> Transport {
     if let Some((program, arguments)) = command.split_first() {
         let mut command = Command::new(program);
         command.args(arguments);
         return Transport::command(command);
     }
-    let http = Transport::http(url.unwrap_or_default());
+    let http = Transport::http(url.unwrap_or_default()).oauth(client.unwrap_or_default());
     (headers.iter()).fold(http, |http, (name, value)| http.header(name, value))
 }
 
@@ -60,8 +62,26 @@ async fn offered<T>(
 
 impl From<ClientError> for Fault {
     fn from(error: ClientError) -> Self {
-        Self::input(printable(&error.to_string()))
+        let text = printable(&error.to_string()).into_owned();
+        match error {
+            ClientError::Rpc(error) if error.code == RpcError::INTERNAL_ERROR => {
+                Self::Internal(text)
+            }
+            _ => Self::Input(text),
+        }
     }
+}
+
+/// Adds the server's stderr to an internal error. It is complete only once the client is closed.
+pub(crate) fn with_stderr(mut fault: Fault, client: Option<&Client>) -> Fault {
+    let stderr = client.map(Client::stderr).unwrap_or_default();
+    if let Fault::Internal(text) = &mut fault
+        && !stderr.trim().is_empty()
+    {
+        *text += "\nthe server's stderr:";
+        text.extend(printable(&stderr).lines().map(|line| format!("\n  {line}")));
+    }
+    fault
 }
 
 /// Runs `work` until it ends or is interrupted. Servers have process groups of their own, which a

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use mcp_gen_dsl::encoding::read_text;
 use mcp_gen_migrate::{Imported, Listing, RustImport, import_mcp};
+use mcp_gen_runtime::client::sign_in::SignIn;
 use mcp_gen_runtime::client::{Client, Transport};
 
-use super::connect::{block_on, catalog, parse_header, transport};
+use super::connect::{block_on, catalog, parse_header, transport, with_stderr};
 use super::openapi::{Choosing, Reading, summary};
+use super::sign_in::SignInFlags;
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
@@ -104,6 +106,8 @@ struct McpArgs {
     /// A server to start and ask over stdio
     #[arg(last = true, group = "source")]
     command: Vec<OsString>,
+    #[command(flatten)]
+    sign_in: SignInFlags,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -137,13 +141,15 @@ fn openapi(args: OpenApiArgs) -> Outcome {
 }
 
 fn mcp(args: McpArgs) -> Outcome<Imported> {
+    let (url, user) = (args.url.as_deref(), args.sign_in.user());
+    let client = args.sign_in.client(url)?;
     let listing = match &args.file {
         Some(file) if file == Path::new("-") => {
             let text = read_text(std::io::stdin()).map_err(Fault::io(file))?;
             Listing::parse("stdin", &text)?
         }
         Some(file) => Listing::load_catalog(file)?,
-        None => ask(transport(&args.command, args.url.as_deref(), &args.header))?,
+        None => ask(transport(&args.command, url, &args.header, client), user)?,
     };
     let stem = args
         .file
@@ -156,12 +162,12 @@ fn mcp(args: McpArgs) -> Outcome<Imported> {
     )?)
 }
 
-fn ask(transport: Transport) -> Outcome<Listing> {
+fn ask(transport: Transport, user: SignIn) -> Outcome<Listing> {
     let mut catalog = block_on(async {
-        let client = Client::connect(transport).await?;
+        let client = Client::builder().sign_in(user).connect(transport).await?;
         let catalog = catalog(&client).await;
         client.close().await;
-        Ok(catalog?)
+        catalog.map_err(|error| with_stderr(error.into(), Some(&client)))
     })?;
     catalog["instructions"] = catalog["server"]["instructions"].take();
     catalog["serverInfo"] = catalog["server"].take();

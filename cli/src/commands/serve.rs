@@ -256,7 +256,7 @@ impl Iterator for Source {
             }
             let loaded = self.load().map_err(|fault| match fault {
                 Fault::Diagnostics(found) => found.to_string(),
-                Fault::Input(cause) | Fault::Usage(cause) => cause,
+                Fault::Input(cause) | Fault::Internal(cause) | Fault::Usage(cause) => cause,
                 Fault::Reported | Fault::Exited(_) => String::new(),
             });
             let known = std::mem::replace(&mut self.mistakes, loaded.as_ref().err().cloned());

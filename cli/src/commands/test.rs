@@ -12,6 +12,7 @@ use mcp_gen_scenario::{Revision, Suite, Target};
 
 use super::connect::{block_on, parse_header, printable};
 use super::serve;
+use super::sign_in::SignInFlags;
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
@@ -59,6 +60,8 @@ pub(crate) struct Args {
     /// The server to start for each scenario: a program, or a design and the flags of `mcp-gen serve`
     #[arg(last = true, group = "target")]
     command: Vec<OsString>,
+    #[command(flatten)]
+    sign_in: SignInFlags,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -120,12 +123,15 @@ fn target(args: &Args) -> Outcome<Target> {
     if command != args.command && !matches!(args.transport, TransportKind::Stdio) {
         command.extend(["--http".into(), "127.0.0.1:0".into()]);
     }
-    let target = match (command.split_first(), args.transport) {
+    let mut target = match (command.split_first(), args.transport) {
         (None, _) => Target::url(args.url.clone().unwrap_or_default()),
         (Some((program, rest)), TransportKind::Stdio) => Target::stdio(program).args(rest),
         (Some((program, rest)), TransportKind::Http) => Target::http(program).args(rest),
         (Some((program, rest)), TransportKind::Sse) => Target::sse(program).args(rest),
     };
+    if let Some(client) = args.sign_in.client(args.url.as_deref())? {
+        target = target.sign_in(args.sign_in.user(), client);
+    }
     let headers = args.header.iter();
     Ok(headers.fold(target, |target, (name, value)| target.header(name, value)))
 }

@@ -13,6 +13,9 @@ while read -r line; do
         printf '{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":1,"total":2,"message":"half\\u001b[2J"}}\n' "$id"
         body='"result":{"content":[],"structuredContent":'$(printf '%s' "$line" | sed 's/.*"arguments":\(.*\),"name".*/\1/')'}' ;;
     *'"name":"fail"'*) body='"result":{"isError":true,"content":[{"type":"text","text":"It broke."}]}' ;;
+    *'"name":"crash"'*)
+        printf 'the disk is full\033[2J\n' >&2
+        body='"error":{"code":-32603,"message":"Internal error"}' ;;
     *) body='"error":{"code":-32601,"message":"no such thing"}' ;;
     esac
     printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$body"

@@ -44,6 +44,22 @@ fn test_prints_a_line_for_each_scenario_and_writes_junit() {
 }
 
 #[test]
+fn call_shows_the_stderr_of_its_server_for_an_internal_error_only() {
+    let sandbox = Sandbox::new();
+    against_server(&sandbox, &["call", "crash"])
+        .fails_with("the server's stderr:\n  canned server ready\n  the disk is full\u{fffd}[2J");
+    let refused = against_server(&sandbox, &["call", "unknown"]).exits(1);
+    assert!(!refused.stderr.contains("canned server ready"));
+}
+
+#[test]
+fn the_flags_for_signing_in_are_for_one_url() {
+    let sandbox = Sandbox::new();
+    let ran = against_server(&sandbox, &["call", "--client-id", "app"]).exits(2);
+    assert_has(&ran.stderr, "need a server's URL");
+}
+
+#[test]
 fn test_fails_when_no_scenario_ran() {
     let sandbox = Sandbox::new();
     sandbox.write("a.yaml", SCENARIOS);

@@ -11,6 +11,8 @@ use super::transport::ToolFilter;
 use crate::base::opaque_debug;
 use crate::protocol::{InputMethod, LogLevel, Revision, RpcError};
 
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
 pub(super) type Observer = Arc<dyn Fn(&Notification) + Send + Sync>;
 
 /// Settings for a [`Client`](super::Client). One builder can make many connections.
@@ -47,6 +49,8 @@ pub struct ClientBuilder {
     pub(super) capabilities: Option<Value>,
     pub(super) handlers: Handlers,
     pub(super) observer: Option<Observer>,
+    #[cfg(feature = "sign-in")]
+    pub(super) sign_in: Option<super::sign_in::SignIn>,
     /// Whether a scenario is testing the server, and so must see its protocol errors and all its notifications.
     pub(super) testing: bool,
 }
@@ -63,6 +67,8 @@ impl Default for ClientBuilder {
             capabilities: None,
             handlers: Handlers::new(),
             observer: None,
+            #[cfg(feature = "sign-in")]
+            sign_in: None,
             testing: false,
         }
     }

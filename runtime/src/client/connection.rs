@@ -8,6 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::builder::DEFAULT_TIMEOUT;
 use super::link::{HeaderChanges, Link, Outgoing};
 use super::messages::JsonObject;
 use super::mirror::{self, Mirrors};
@@ -65,6 +66,8 @@ impl Connection {
         kind: Kind,
     ) -> Result<Arc<Self>, ClientError> {
         let (router, requests) = Router::new(settings);
+        #[cfg(feature = "sign-in")]
+        let kind = kind.signing_in(settings.sign_in.clone(), settings.testing);
         let link = Link::open(kind, &router)?;
         let replying = link.clone();
         let send = move |reply| drop(replying.send(Outgoing::new(&reply), NOBODY));
@@ -151,7 +154,7 @@ impl Connection {
     }
 
     pub(super) fn timeout(&self) -> Duration {
-        self.settings.timeout.unwrap_or(Duration::from_secs(60))
+        self.settings.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
     /// With no `limit`, the client's own timeout holds.
@@ -162,7 +165,7 @@ impl Connection {
         work: impl Future<Output = Result<T, ClientError>>,
     ) -> Result<T, ClientError> {
         let limit = limit.unwrap_or(self.timeout());
-        tokio::time::timeout(limit, work).await.unwrap_or_else(|_| {
+        self.link.timeout(limit, work).await.unwrap_or_else(|| {
             Err(ClientError::Timeout {
                 method: method.to_owned(),
                 after: limit,

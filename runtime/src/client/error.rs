@@ -36,6 +36,12 @@ pub enum ClientError {
         /// The start of the body.
         body: String,
     },
+    /// The server asks for a token, and none could be had.
+    #[non_exhaustive]
+    SignIn {
+        /// Why not, and what to do.
+        reason: String,
+    },
     /// No answer came in time. The request has been cancelled.
     #[non_exhaustive]
     Timeout {
@@ -120,9 +126,10 @@ impl fmt::Display for ClientError {
                 f.write_str(reason)?;
                 write_stderr(f, stderr)
             }
-            Self::Protocol(reason) | Self::Invalid(reason) | Self::InvalidOutput { reason, .. } => {
-                f.write_str(reason)
-            }
+            Self::Protocol(reason)
+            | Self::Invalid(reason)
+            | Self::SignIn { reason }
+            | Self::InvalidOutput { reason, .. } => f.write_str(reason),
         }
     }
 }
@@ -133,7 +140,7 @@ pub(super) fn excerpt(text: &str) -> String {
     start.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn write_stderr(f: &mut fmt::Formatter<'_>, stderr: &str) -> fmt::Result {
+pub(super) fn write_stderr(f: &mut impl fmt::Write, stderr: &str) -> fmt::Result {
     if stderr.trim().is_empty() {
         return Ok(());
     }

@@ -102,7 +102,9 @@ impl Mirrors {
             .as_array()
             .map_or(std::slice::from_ref(declared), Vec::as_slice);
         let scalars = ["string", "integer", "boolean", "null"].map(Value::from);
-        if !types.iter().all(|name| scalars.contains(name)) {
+        if !types.iter().all(|name| scalars.contains(name))
+            || types.iter().all(|name| name == "null")
+        {
             return Err(fault("is not on a string, an integer or a boolean"));
         }
         if self.0.iter().any(|(taken, _)| *taken == header) {

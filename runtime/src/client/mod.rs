@@ -27,6 +27,8 @@ mod in_flight;
 mod input;
 mod lenient;
 mod link;
+#[cfg(feature = "sign-in")]
+mod login;
 #[doc(hidden)]
 pub mod low_level;
 mod messages;
@@ -38,6 +40,8 @@ mod paging;
 mod results;
 mod rounds;
 mod router;
+#[cfg(feature = "sign-in")]
+pub mod sign_in;
 mod subscription;
 mod tool_result;
 mod tools;

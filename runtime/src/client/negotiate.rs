@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::connection::{Connection, Request};
+use super::error::write_stderr;
 use super::messages::object;
 use super::results::complete;
 use super::transport::Kind;
@@ -87,7 +88,7 @@ async fn negotiate(connection: Arc<Connection>, may_discover: bool) -> Result<Cl
             None => initialize(&connection, NEWEST_WITH_HANDSHAKE, false).await,
         }
     };
-    let negotiated = connection
+    let mut negotiated = connection
         .within(None, "the opening request", negotiating)
         .await;
     if negotiated.is_err() {
@@ -96,6 +97,12 @@ async fn negotiate(connection: Arc<Connection>, may_discover: bool) -> Result<Cl
             server.terminate();
         }
         connection.close().await;
+    }
+    // The caller gets no client to ask for this.
+    if let Err(ClientError::Rpc(error)) = &mut negotiated
+        && error.code == RpcError::INTERNAL_ERROR
+    {
+        let _ = write_stderr(&mut error.message, &connection.link.stderr());
     }
     let (revision, server) = negotiated?;
     *connection.stateless.lock() = (!revision.has_handshake()).then_some(revision);
@@ -107,14 +114,14 @@ async fn negotiate(connection: Arc<Connection>, may_discover: bool) -> Result<Cl
 }
 
 async fn discover(connection: &Arc<Connection>) -> Negotiated {
-    let mut probe = std::pin::pin!(request(connection, Method::Discover, Value::Null));
+    let mut probe = std::pin::pin!(probe(connection));
     let mut limit = connection.timeout();
     if !connection.link.is_streamable_http() {
         limit = DISCOVER_TIMEOUT.min(limit / 2);
     }
-    let found = match timeout(limit, &mut probe).await {
-        Ok(found) => found,
-        Err(_) => match initialize(connection, NEWEST_WITH_HANDSHAKE, false).await {
+    let found = match connection.link.timeout(limit, &mut probe).await {
+        Some(found) => found,
+        None => match initialize(connection, NEWEST_WITH_HANDSHAKE, false).await {
             // The server was only slow to start, and has no handshake.
             Err(refusal @ ClientError::Rpc(_)) => timeout(limit, probe).await.or(Err(refusal))?,
             negotiated => return negotiated,
@@ -144,13 +151,27 @@ async fn discover(connection: &Arc<Connection>) -> Negotiated {
     }
 }
 
+/// A server that refuses the revision but lists it, as replicas may during an upgrade, is asked once more.
+async fn probe(connection: &Arc<Connection>) -> Result<Value, ClientError> {
+    match request(connection, Method::Discover, Value::Null).await {
+        Err(ClientError::Rpc(RpcError {
+            code: RpcError::UNSUPPORTED_VERSION,
+            data: Some(data),
+            ..
+        })) if lists(&data["supported"], Revision::V2026_07_28) => {
+            request(connection, Method::Discover, Value::Null).await
+        }
+        found => found,
+    }
+}
+
 /// Whether a status is about access or load, and so says nothing of what the server speaks.
 fn hides_revision(status: u16) -> bool {
     matches!(status, 401 | 403 | 407 | 408 | 429 | 500 | 502..)
 }
 
 async fn discover_chosen(connection: &Arc<Connection>, chosen: Revision) -> Negotiated {
-    let reason = match request(connection, Method::Discover, Value::Null).await {
+    let reason = match probe(connection).await {
         Ok(result) if lists(&result["supportedVersions"], chosen) => {
             return Ok((chosen, ServerInfo::from_result(&result)));
         }

@@ -8,6 +8,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
 
+#[cfg(feature = "sign-in")]
+use super::sign_in::{Setup, SignIn};
 use crate::Server;
 
 pub(super) type Reader = Box<dyn AsyncRead + Send + Unpin>;
@@ -44,20 +46,31 @@ pub(super) enum Kind {
     Sse(Address),
 }
 
-#[derive(Clone)]
+#[cfg(feature = "sign-in")]
+impl Kind {
+    pub(super) fn signing_in(mut self, settings: Option<SignIn>, is_testing: bool) -> Self {
+        if let Self::Http(address) | Self::Sse(address) = &mut self {
+            address.sign_in.settings = settings;
+            address.sign_in.asks_only_to_connect = is_testing;
+        }
+        self
+    }
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Address {
     pub(super) url: String,
     pub(super) headers: Vec<(String, String)>,
     pub(super) roots: Vec<Vec<u8>>,
+    #[cfg(feature = "sign-in")]
+    pub(super) sign_in: Setup,
 }
 
 impl Address {
     fn new(url: String) -> Self {
-        let (headers, roots) = Default::default();
         Self {
             url,
-            headers,
-            roots,
+            ..Self::default()
         }
     }
 }

@@ -7,6 +7,10 @@
     allow(dead_code)
 )]
 
+#[cfg(feature = "sign-in")]
+pub(crate) mod boundary;
+#[cfg(feature = "sign-in")]
+pub(crate) mod network;
 mod proxy;
 #[cfg(feature = "__https-client")]
 mod tls;
@@ -54,9 +58,36 @@ pub(crate) struct HttpClient {
 
 impl HttpClient {
     /// Also trusts the certificates in each PEM text of `added`.
-    #[cfg_attr(not(feature = "__https-client"), allow(unused_variables))]
     pub(crate) fn new(system: SystemRoots, added: &[Vec<u8>]) -> Result<Self, String> {
-        let proxies = ProxyConnector::from_env();
+        Self::over(ProxyConnector::from_env(), system, added)
+    }
+
+    /// For URLs that a server names.
+    #[cfg(feature = "sign-in")]
+    pub(crate) fn within(boundary: boundary::Boundary, added: &[Vec<u8>]) -> Result<Self, String> {
+        let mut proxies = ProxyConnector::from_env();
+        proxies.boundary = Some(boundary);
+        Self::over(proxies, SystemRoots::Optional, added)
+    }
+
+    /// Where the server that gave `response` is. Behind a proxy that is not known.
+    #[cfg(feature = "sign-in")]
+    pub(crate) fn network_of(&self, url: &http::Uri, response: &Response) -> network::Network {
+        let peer = response
+            .extensions()
+            .get::<hyper_util::client::legacy::connect::HttpInfo>();
+        match peer.filter(|_| self.proxies.proxy_for(url).is_none()) {
+            Some(peer) => network::Network::of(peer.remote_addr().ip()),
+            None => network::Network::Public,
+        }
+    }
+
+    #[cfg_attr(not(feature = "__https-client"), allow(unused_variables))]
+    fn over(
+        proxies: ProxyConnector,
+        system: SystemRoots,
+        added: &[Vec<u8>],
+    ) -> Result<Self, String> {
         let connector = proxies.clone();
         #[cfg(feature = "__https-client")]
         let connector = {

@@ -17,17 +17,25 @@ use tower_service::Service;
 use super::url::{is_https, is_loopback};
 
 #[derive(Clone)]
-pub(super) struct ProxyConnector(Arc<Matcher>);
+pub(super) struct ProxyConnector {
+    proxies: Arc<Matcher>,
+    #[cfg(feature = "sign-in")]
+    pub(super) boundary: Option<super::boundary::Boundary>,
+}
 
 impl ProxyConnector {
     pub(super) fn from_env() -> Self {
-        Self(Arc::new(Matcher::from_env()))
+        Self {
+            proxies: Arc::new(Matcher::from_env()),
+            #[cfg(feature = "sign-in")]
+            boundary: None,
+        }
     }
 
     /// A proxy would take these addresses for its own.
     pub(super) fn proxy_for(&self, url: &Uri) -> Option<Intercept> {
         let is_here = is_loopback(url) || matches!(url.host(), Some("0.0.0.0" | "[::]"));
-        self.0.intercept(url).filter(|_| !is_here)
+        self.proxies.intercept(url).filter(|_| !is_here)
     }
 }
 
@@ -42,6 +50,15 @@ impl Service<Uri> for ProxyConnector {
 
     fn call(&mut self, url: Uri) -> Self::Future {
         let (mut tcp, proxy) = (HttpConnector::new(), self.proxy_for(&url));
+        #[cfg(feature = "sign-in")]
+        if let (Some(boundary), None) = (&self.boundary, &proxy) {
+            let mut tcp = HttpConnector::new_with_resolver(boundary.clone());
+            tcp.enforce_http(false);
+            return Box::pin(async move {
+                let (io, is_forwarded) = (tcp.call(url).await?, false);
+                Ok(Stream { io, is_forwarded })
+            });
+        }
         tcp.set_nodelay(true);
         tcp.enforce_http(false);
         Box::pin(async move {

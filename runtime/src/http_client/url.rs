@@ -47,6 +47,18 @@ pub(crate) fn origin(url: &Uri) -> String {
     }
 }
 
+/// Where RFC 8414 and OpenID Connect put an issuer's metadata, in the order that MCP gives.
+pub(crate) fn issuer_metadata_urls(origin: &str, path: &str) -> Vec<String> {
+    let path = path.trim_end_matches('/');
+    let mut urls = vec![
+        format!("{origin}/.well-known/oauth-authorization-server{path}"),
+        format!("{origin}/.well-known/openid-configuration{path}"),
+        format!("{origin}{path}/.well-known/openid-configuration"),
+    ];
+    urls.dedup();
+    urls
+}
+
 /// The URL that a server's `reference` names from `base`, unless it is at another origin.
 pub(crate) fn resolve_within_origin(base: &Uri, reference: &str) -> Result<Uri, String> {
     let resolve = || {

@@ -81,6 +81,7 @@ async fn tools_with_invalid_header_annotations_are_left_out() {
             "fine",
             &json!({"x-mcp-header": {"type": "string", "default": {"x-mcp-header": 1}}}),
         ),
+        tool("null", &json!({"a": mirrored("null", "A")})),
         tool("number", &json!({"a": mirrored("number", "A")})),
         tool(
             "twice",

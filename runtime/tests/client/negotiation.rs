@@ -105,6 +105,21 @@ async fn the_list_of_supported_versions_is_obeyed() {
 }
 
 #[tokio::test]
+async fn a_revision_that_is_refused_but_listed_is_tried_once_more() {
+    let (mut peer, transport) = Peer::new();
+    let (client, next) = tokio::join!(Client::connect(transport), async {
+        for _ in 0..2 {
+            let probe = peer.expect("server/discover").await;
+            peer.send(error(&probe, -32022, &json!({"supported": ["2026-07-28"]})))
+                .await;
+        }
+        peer.receive().await
+    });
+    assert_eq!(next, None);
+    assert!(client.is_err());
+}
+
+#[tokio::test]
 async fn a_chosen_revision_is_not_negotiated_away() {
     let (mut peer, transport) = Peer::new();
     let settings = Client::builder().revision(Revision::V2025_11_25);

@@ -89,6 +89,10 @@ impl<'a> Runner<'a> {
         {
             transport = transport.header(header.name(), variables.text(&header.value));
         }
+        #[cfg(feature = "sign-in")]
+        if let Some((sign_in, client)) = target.sign_in.clone().filter(|_| handshake) {
+            (settings, transport) = (settings.sign_in(sign_in), transport.oauth(client));
+        }
         let connected = if handshake {
             settings.connect(transport).await
         } else {
@@ -104,7 +108,11 @@ impl<'a> Runner<'a> {
             Err(error) => {
                 let stderr = stop(process.as_ref()).await.unwrap_or_default();
                 let reason = error.to_string() + &crate::target::stderr_section(&stderr);
-                let hung = matches!(error, ClientError::Timeout { .. });
+                // A user who has said no is not asked again for each scenario.
+                let hung = matches!(
+                    error,
+                    ClientError::Timeout { .. } | ClientError::SignIn { .. }
+                );
                 return Err(if hung {
                     NotStarted::Hung(reason)
                 } else {

@@ -19,8 +19,9 @@ use mcp_gen_values::duration::parse_timeout;
 use serde_json::{Value, json};
 
 use self::arguments::Arguments;
-use super::connect::{block_on, catalog, parse_header, printable, transport};
+use super::connect::{block_on, catalog, parse_header, printable, transport, with_stderr};
 use super::serve;
+use super::sign_in::SignInFlags;
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
@@ -79,6 +80,8 @@ pub(crate) struct Args {
     /// The server to start: a program, or a design and the flags of `mcp-gen serve`
     #[arg(last = true, group = "target")]
     command: Vec<OsString>,
+    #[command(flatten)]
+    sign_in: SignInFlags,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -88,6 +91,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     };
     let arguments = Arguments::read(words)?;
     let command = serve::command_line(args.design.as_deref(), &args.command)?;
+    let oauth_client = args.sign_in.client(args.url.as_deref())?;
     let transport = match &args.config {
         Some(path) => {
             let config = HubConfig::load(path)?;
@@ -99,13 +103,13 @@ pub(crate) fn run(args: Args) -> Outcome {
                 None => return block_on(with_hub(&args, &config, tool, arguments)),
             }
         }
-        None => transport(&command, args.url.as_deref(), &args.header),
+        None => transport(&command, args.url.as_deref(), &args.header, oauth_client),
     };
     block_on(async {
         let client = settings(&args).connect(transport).await?;
         let outcome = with_client(&args, &client, tool, arguments).await;
         client.close().await;
-        outcome
+        outcome.map_err(|fault| with_stderr(fault, Some(&client)))
     })
 }
 
@@ -129,6 +133,7 @@ fn settings(args: &Args) -> ClientBuilder {
             output::status(printable(&line));
         }
     });
+    settings = settings.sign_in(args.sign_in.user());
     if let Some(timeout) = args.timeout {
         settings = settings.timeout(timeout);
     }
@@ -198,6 +203,9 @@ async fn with_hub(
             "warning: left out the server {name:?}: {error}"
         )));
     }
+    let called = (hub.tools().iter())
+        .find(|offered| Some(offered.name.as_str()) == tool)
+        .and_then(|offered| hub.client(&offered.server));
     let under_hub_name = |offered: HubTool| {
         let mut tool = offered.tool;
         tool.name = offered.name;
@@ -235,7 +243,7 @@ async fn with_hub(
         }
     };
     hub.close().await;
-    outcome
+    outcome.map_err(|fault| with_stderr(fault, called.as_ref()))
 }
 
 /// Shows progress on stderr as it comes.

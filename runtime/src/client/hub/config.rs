@@ -65,7 +65,7 @@ impl HubConfig {
             .map_err(|why| ClientError::Invalid(format!("the entry {name:?} is wrong: {why}")))
     }
 
-    /// A sentence for each setting that has no effect here, such as `oauth`.
+    /// A sentence for each setting that has no effect here.
     pub fn warnings(&self) -> Vec<String> {
         let mut all = self.warnings.clone();
         for (name, entry) in &self.servers {

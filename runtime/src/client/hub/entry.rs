@@ -74,7 +74,45 @@ impl<'a> Entry<'a> {
         for (name, value) in self.take::<JsonObject>("headers")?.unwrap_or_default() {
             transport = transport.header(&name, self.text(&format!("headers.{name}"), &value)?);
         }
+        #[cfg(feature = "sign-in")]
+        if self.keys.get("oauth").is_some_and(Value::is_object) {
+            transport = transport.oauth(self.oauth_client()?);
+        }
         Ok(transport)
+    }
+
+    #[cfg(feature = "sign-in")]
+    fn oauth_client(&mut self) -> Result<crate::client::sign_in::OAuthClient, String> {
+        use crate::client::sign_in::OAuthClient;
+
+        let mut client = OAuthClient::new();
+        for (key, value) in self.take::<JsonObject>("oauth")?.unwrap_or_default() {
+            let name = format!("oauth.{key}");
+            let mut text = || self.text(&name, &value);
+            client = match (key.as_str(), &value) {
+                (_, Value::Null) | ("enabled", Value::Bool(true)) => client,
+                ("clientId", _) => client.id(text()?),
+                ("clientSecret", _) => client.secret(text()?),
+                ("privateKey", _) => client.private_key(text()?),
+                ("issuer", _) => client.issuer(text()?),
+                ("scopes", Value::Array(scopes)) => {
+                    scopes.iter().try_fold(client, |client, scope| {
+                        self.text(&name, scope).map(|scope| client.scope(&scope))
+                    })?
+                }
+                ("scopes", _) => client.scope(&text()?),
+                ("redirectUri", _) => client.redirect_url(text()?),
+                ("callbackPort", _) => {
+                    client.redirect_url(format!("http://localhost:{}/callback", text()?))
+                }
+                ("grantType", _) if value == "client_credentials" => client.client_credentials(),
+                _ => {
+                    self.warnings.push(format!("`{name}` has no effect"));
+                    client
+                }
+            };
+        }
+        Ok(client)
     }
 
     fn command(&mut self) -> Result<Command, String> {

@@ -1,22 +1,33 @@
 //! A server's URL, and the requests that both HTTP transports make to it.
 
+use std::borrow::Cow;
+use std::time::Duration;
+
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
-use http::{HeaderMap, HeaderValue, Method, Request, Uri};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode, Uri};
 
 use super::outgoing::{HeaderChanges, Outgoing, header_changes};
 use crate::client::ClientError;
+#[cfg(feature = "sign-in")]
+use crate::client::sign_in::Authorizer;
 use crate::client::transport::Address;
 use crate::http_client::{self, HttpClient, Response, SystemRoots, url};
+use crate::protocol;
 
-pub(super) struct ServerUrl {
+pub(super) const JSON_OR_EVENTS: HeaderValue =
+    HeaderValue::from_static("application/json, text/event-stream");
+
+pub(crate) struct ServerUrl {
     client: HttpClient,
     pub(super) url: Uri,
     headers: HeaderChanges,
+    #[cfg(feature = "sign-in")]
+    authorizer: Option<Authorizer>,
 }
 
 impl ServerUrl {
-    pub(super) fn new(address: &Address) -> Result<Self, ClientError> {
+    pub(crate) fn new(address: &Address) -> Result<Self, ClientError> {
         let url = parse(&address.url)
             .map_err(|why| ClientError::Invalid(format!("the server's URL {why}")))?;
         // Plain HTTP never leaves its origin, and so never needs certificates.
@@ -28,14 +39,21 @@ impl ServerUrl {
         let headers = address.headers.iter();
         Ok(Self {
             client: HttpClient::new(roots, &address.roots).map_err(ClientError::Invalid)?,
+            #[cfg(feature = "sign-in")]
+            authorizer: Authorizer::new(&url, address.sign_in.clone(), &address.roots)?,
             url,
             headers: header_changes(headers.map(|(name, value)| (&**name, Some(&**value))))?,
         })
     }
 
-    pub(super) async fn get_events(&self, mut headers: HeaderMap) -> Result<Response, ClientError> {
+    pub(super) async fn get_events(
+        &self,
+        mut headers: HeaderMap,
+        is_connecting: bool,
+    ) -> Result<Response, ClientError> {
         headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
-        let response = self.send(Method::GET, &self.url, headers, None).await?;
+        let request = self.request(Method::GET, &self.url, headers, None)?;
+        let response = self.exchange(request, None, is_connecting).await?;
         if is_event_stream(&response) {
             return Ok(response);
         }
@@ -47,17 +65,96 @@ impl ServerUrl {
         &self,
         method: Method,
         url: &Uri,
-        mut headers: HeaderMap,
+        headers: HeaderMap,
         message: Option<&Outgoing>,
     ) -> Result<Response, ClientError> {
+        let request = self.request(method, url, headers, message)?;
+        let method = message.and_then(|message| protocol::Method::parse(&message.method));
+        let is_connecting = matches!(
+            method,
+            Some(protocol::Method::Discover | protocol::Method::Initialize)
+        );
+        self.exchange(request, message, is_connecting).await
+    }
+
+    /// The body of a response. That of a refusal goes into errors, and so loses any token.
+    #[cfg_attr(not(feature = "sign-in"), allow(unused_variables))]
+    pub(super) fn text_of<'a>(&self, status: StatusCode, body: &'a [u8]) -> Cow<'a, str> {
+        let text = String::from_utf8_lossy(body);
+        #[cfg(feature = "sign-in")]
+        if let Some(authorizer) = self.authorizer.as_ref().filter(|_| !status.is_success()) {
+            return authorizer.redact(text.into_owned()).into();
+        }
+        text
+    }
+
+    /// Ends once `limit` has passed with no waiting for the user in it.
+    pub(crate) async fn deadline(&self, limit: Duration) {
+        #[cfg(feature = "sign-in")]
+        if let Some(authorizer) = &self.authorizer {
+            return authorizer.deadline(limit).await;
+        }
+        tokio::time::sleep(limit).await;
+    }
+
+    #[cfg(feature = "sign-in")]
+    pub(crate) fn authorizer(&self) -> Result<&Authorizer, ClientError> {
+        let missing = || ClientError::Invalid("the client has no `SignIn`".into());
+        self.authorizer.as_ref().ok_or_else(missing)
+    }
+
+    #[cfg(feature = "sign-in")]
+    pub(crate) async fn login(&self, probe: &Outgoing) -> Result<(), ClientError> {
+        let headers = HeaderMap::from_iter([(ACCEPT, JSON_OR_EVENTS)]);
+        let probe = self.request(Method::POST, &self.url, headers, Some(probe))?;
+        self.authorizer()?.login(&self.client, probe).await
+    }
+
+    /// Signs in, unless the caller has set or removed `Authorization`. The user is asked only for
+    /// what somebody waits for.
+    #[cfg_attr(not(feature = "sign-in"), allow(unused_variables))]
+    async fn exchange(
+        &self,
+        request: Request<Bytes>,
+        message: Option<&Outgoing>,
+        is_connecting: bool,
+    ) -> Result<Response, ClientError> {
+        #[cfg(feature = "sign-in")]
+        if let Some(authorizer) = &self.authorizer
+            && !self
+                .changes(message)
+                .any(|(name, _)| name == http::header::AUTHORIZATION)
+        {
+            let is_awaited = message.is_some_and(|message| message.awaits_reply);
+            let may_ask = is_connecting || (is_awaited && !authorizer.asks_only_to_connect);
+            // Boxed, so that every other client's calls stay small.
+            return Box::pin(authorizer.send(&self.client, request, may_ask)).await;
+        }
+        Ok(self.client.send_following(request).await?)
+    }
+
+    fn changes<'a>(
+        &'a self,
+        message: Option<&'a Outgoing>,
+    ) -> impl Iterator<Item = &'a (HeaderName, Option<HeaderValue>)> {
+        let own = message.map(|message| message.changes.as_slice());
+        self.headers.iter().chain(own.unwrap_or_default())
+    }
+
+    fn request(
+        &self,
+        method: Method,
+        url: &Uri,
+        mut headers: HeaderMap,
+        message: Option<&Outgoing>,
+    ) -> Result<Request<Bytes>, ClientError> {
         let mut request = Request::new(Bytes::new());
         headers.insert(USER_AGENT, http_client::USER_AGENT);
         if let Some(message) = message {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
             *request.body_mut() = message.text.clone().into();
         }
-        let changes = message.iter().flat_map(|message| &message.changes);
-        for (name, value) in self.headers.iter().chain(changes) {
+        for (name, value) in self.changes(message) {
             match value {
                 Some(value) => (headers.try_insert(name, value.clone()))
                     .map_err(|_| ClientError::Invalid("there are too many headers".into()))?,
@@ -66,7 +163,7 @@ impl ServerUrl {
         }
         (*request.method_mut(), *request.uri_mut()) = (method, url.clone());
         *request.headers_mut() = headers;
-        Ok(self.client.send_following(request).await?)
+        Ok(request)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::client::transport::Address;
 use crate::http_client::{read_body, url};
 
 pub(crate) struct HttpSse {
-    endpoint: ServerUrl,
+    pub(super) endpoint: ServerUrl,
     router: Arc<Router>,
     runtime: Handle,
     post_url: watch::Sender<Option<Uri>>,
@@ -66,7 +66,7 @@ impl HttpSse {
         let (status, headers) = (head.status.as_u16(), head.headers);
         self.router.emit(id, Event::Http(status, headers.clone()));
         let body = read_body(body, self.router.max_message_bytes).await?;
-        let body = String::from_utf8_lossy(&body);
+        let body = self.endpoint.text_of(head.status, &body);
         match body.parse().ok().filter(is_reply) {
             _ if head.status.is_success() => Ok(Event::Sent),
             Some(reply) => Ok(Event::Reply(reply)),
@@ -75,7 +75,7 @@ impl HttpSse {
     }
 
     async fn read(&self) -> Result<Infallible, ClientError> {
-        let response = self.endpoint.get_events(HeaderMap::new()).await?;
+        let response = self.endpoint.get_events(HeaderMap::new(), true).await?;
         let mut events = EventStream::new(response, self.router.max_message_bytes);
         while let Some(event) = events.next().await? {
             if event.event == "endpoint" {

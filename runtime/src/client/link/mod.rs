@@ -9,9 +9,12 @@ mod process;
 mod streamable;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::task::AbortHandle;
 
+#[cfg(feature = "sign-in")]
+pub(super) use self::endpoint::ServerUrl;
 use self::http_sse::HttpSse;
 pub(super) use self::outgoing::Outgoing;
 pub use self::outgoing::{HeaderChanges, header_changes};
@@ -73,6 +76,24 @@ impl Link {
     pub(super) async fn listen(&self) {
         if let Self::Streamable(link) = self {
             link.listen().await;
+        }
+    }
+
+    /// `None` if `work` takes longer than `limit`. The time starts again after the user has signed in.
+    pub(super) async fn timeout<T>(
+        &self,
+        limit: Duration,
+        work: impl Future<Output = T>,
+    ) -> Option<T> {
+        let endpoint = match self {
+            Self::Pipe(_) => return tokio::time::timeout(limit, work).await.ok(),
+            Self::Streamable(link) => &link.endpoint,
+            Self::HttpSse(link) => &link.endpoint,
+        };
+        tokio::select! {
+            biased;
+            outcome = work => Some(outcome),
+            () = endpoint.deadline(limit) => None,
         }
     }
 

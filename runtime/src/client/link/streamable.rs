@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::endpoint::{ServerUrl, is_event_stream};
+use super::endpoint::{JSON_OR_EVENTS, ServerUrl, is_event_stream};
 use super::event_stream::EventStream;
 use super::outgoing::Outgoing;
 use crate::client::router::{Event, MessageId, NOBODY, Router};
@@ -37,7 +37,7 @@ struct Session {
 }
 
 pub(crate) struct Streamable {
-    endpoint: ServerUrl,
+    pub(super) endpoint: ServerUrl,
     router: Arc<Router>,
     runtime: Handle,
     session: Mutex<Session>,
@@ -103,8 +103,7 @@ impl Streamable {
         } else {
             self.session.lock().headers.clone()
         };
-        let accepted = HeaderValue::from_static("application/json, text/event-stream");
-        headers.insert(ACCEPT, accepted);
+        headers.insert(ACCEPT, JSON_OR_EVENTS);
         let own_session = !message.changes.iter().any(|(name, _)| name == SESSION_ID);
         let session = headers.get(SESSION_ID).filter(|_| own_session).cloned();
         let (endpoint, router) = (&self.endpoint, &self.router);
@@ -146,7 +145,7 @@ impl Streamable {
         }
 
         let body = read_body(response.into_body(), router.max_message_bytes).await?;
-        let mut body = String::from_utf8_lossy(&body);
+        let mut body = endpoint.text_of(status, &body);
         // Neither an error about an expired session nor a gateway's own JSON may hide the status.
         let is_message = |json: serde_json::Value| json["jsonrpc"] == "2.0" || json.is_array();
         let counts = status.is_success()
@@ -251,7 +250,7 @@ impl Streamable {
         if let Some(id) = last_event_id {
             headers.insert(LAST_EVENT_ID, id);
         }
-        self.endpoint.get_events(headers).await
+        self.endpoint.get_events(headers, false).await
     }
 
     /// Does nothing if a newer session has already taken the place of `expired`.

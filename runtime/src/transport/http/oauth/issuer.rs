@@ -8,7 +8,7 @@ use http::{Request, Uri};
 use serde_json::Value;
 
 use crate::base::{Error, ServerError};
-use crate::http_client::url::{is_https, is_loopback, of_server};
+use crate::http_client::url::{is_https, is_loopback, issuer_metadata_urls, of_server};
 use crate::http_client::{self, HttpClient, SystemRoots};
 use crate::protocol::quoted;
 
@@ -49,17 +49,9 @@ impl Issuer {
         }
     }
 
-    /// Looks where RFC 8414 and OpenID Connect put the metadata, in the order that MCP gives.
     async fn discover(&self) -> Result<Uri, Error> {
-        let (origin, path) = (origin(&self.url), self.url.path().trim_end_matches('/'));
-        let mut places = vec![
-            format!("{origin}/.well-known/oauth-authorization-server{path}"),
-            format!("{origin}/.well-known/openid-configuration{path}"),
-            format!("{origin}{path}/.well-known/openid-configuration"),
-        ];
-        places.dedup();
         let mut failures = Vec::new();
-        for place in places {
+        for place in issuer_metadata_urls(&origin(&self.url), self.url.path()) {
             let metadata = self.get(&place.parse()?).await;
             match metadata.and_then(|metadata| self.jwks_url_in(&metadata, &place)) {
                 Ok(url) => return Ok(url),

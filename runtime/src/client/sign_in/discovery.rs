@@ -1,0 +1,148 @@
+//! Finds out which resource a server is, and who issues its tokens.
+
+use oauth2::url::Url;
+use serde::Deserialize;
+
+use super::challenge::Challenge;
+use super::fetch::{Fetcher, secure_url};
+use crate::client::error::excerpt;
+use crate::http_client::url::issuer_metadata_urls;
+
+/// RFC 9728.
+#[derive(Deserialize)]
+struct ResourceMetadata {
+    resource: String,
+    authorization_servers: Vec<String>,
+    scopes_supported: Option<Vec<String>>,
+}
+
+/// RFC 8414, or OpenID Connect Discovery.
+#[derive(Deserialize)]
+pub(super) struct IssuerMetadata {
+    pub(super) issuer: String,
+    pub(super) token_endpoint: String,
+    pub(super) authorization_endpoint: Option<String>,
+    pub(super) registration_endpoint: Option<String>,
+    pub(super) scopes_supported: Option<Vec<String>>,
+    pub(super) grant_types_supported: Option<Vec<String>>,
+    pub(super) code_challenge_methods_supported: Option<Vec<String>>,
+    pub(super) token_endpoint_auth_methods_supported: Option<Vec<String>>,
+    pub(super) client_id_metadata_document_supported: Option<bool>,
+    pub(super) authorization_response_iss_parameter_supported: Option<bool>,
+}
+
+/// Where to get tokens for a server.
+pub(super) struct Authority {
+    pub(super) fetcher: Fetcher,
+    pub(super) resource: String,
+    pub(super) resource_scopes: Vec<String>,
+    pub(super) metadata: IssuerMetadata,
+}
+
+/// `None` if the server shows no sign of OAuth. Of several issuers it takes the `required` one, or
+/// else the `familiar` one, or else the first.
+pub(super) async fn discover(
+    fetcher: Fetcher,
+    server: &Url,
+    challenge: &Challenge,
+    required: Option<&str>,
+    familiar: Option<&str>,
+) -> Result<Option<Authority>, String> {
+    let origin = server.origin().ascii_serialization();
+    let Some(found) = resource_metadata(&fetcher, server, challenge).await? else {
+        // In 2025-03-26 a server was its own issuer.
+        let metadata = match required {
+            Some(required) => Some(issuer_metadata(&fetcher, required).await?),
+            None => issuer_metadata(&fetcher, &origin).await.ok(),
+        };
+        return Ok(metadata.map(|metadata| Authority {
+            fetcher,
+            resource: server.as_str().trim_end_matches('/').into(),
+            resource_scopes: Vec::new(),
+            metadata,
+        }));
+    };
+    if !covers(&found.resource, server) {
+        let resource = excerpt(&found.resource);
+        return Err(format!(
+            "its metadata is that of another resource, {resource:?}; connect to that if you trust it"
+        ));
+    }
+    let issuers = &found.authorization_servers;
+    let listed = |wanted: &str| issuers.iter().find(|issuer| is_same_issuer(issuer, wanted));
+    let issuer = match required {
+        Some(required) => listed(required).ok_or_else(|| {
+            let issuers = excerpt(&issuers.join(", "));
+            format!("it takes tokens from {issuers:?}, and not from {required}")
+        })?,
+        None => (familiar.and_then(listed).or(issuers.first()))
+            .ok_or("its metadata names no authorization server")?,
+    };
+    Ok(Some(Authority {
+        metadata: issuer_metadata(&fetcher, issuer).await?,
+        fetcher,
+        resource: found.resource,
+        resource_scopes: found.scopes_supported.unwrap_or_default(),
+    }))
+}
+
+async fn resource_metadata(
+    fetcher: &Fetcher,
+    server: &Url,
+    challenge: &Challenge,
+) -> Result<Option<ResourceMetadata>, String> {
+    if let Some(url) = &challenge.metadata_url {
+        return fetcher.get(url).await.map(Some);
+    }
+    let origin = server.origin().ascii_serialization();
+    let mut paths = vec![server.path().trim_end_matches('/'), ""];
+    paths.dedup();
+    for path in paths {
+        let url = format!("{origin}/.well-known/oauth-protected-resource{path}");
+        if let Ok(found) = fetcher.get(&url).await {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
+async fn issuer_metadata(fetcher: &Fetcher, issuer: &str) -> Result<IssuerMetadata, String> {
+    let url = fetcher.check(issuer).await?;
+    let mut failures = Vec::new();
+    for place in issuer_metadata_urls(&url.origin().ascii_serialization(), url.path()) {
+        match fetcher.get::<IssuerMetadata>(&place).await {
+            Ok(found) if is_same_issuer(&found.issuer, issuer) => return Ok(found),
+            Ok(found) => failures.push(format!(
+                "{}: it is of another issuer, {:?}",
+                excerpt(&place),
+                excerpt(&found.issuer)
+            )),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    Err(format!(
+        "its issuer has no metadata: {}",
+        failures.join("; ")
+    ))
+}
+
+/// Only a slash after a bare host makes no difference: URL libraries add it.
+pub(super) fn is_same_issuer(one: &str, other: &str) -> bool {
+    let is_with_slash = |long: &str, short: &str| {
+        long.strip_suffix('/') == Some(short) && short.matches('/').count() == 2
+    };
+    one == other || is_with_slash(one, other) || is_with_slash(other, one)
+}
+
+/// Whether `server` is that resource or lies under it. If not, it would get another's token.
+fn covers(resource: &str, server: &Url) -> bool {
+    secure_url(resource).is_ok_and(|resource| {
+        let rest = (server.path()).strip_prefix(resource.path().trim_end_matches('/'));
+        resource.origin() == server.origin()
+            && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    })
+}
+
+pub(super) fn lists(list: Option<&Vec<String>>, item: &str) -> bool {
+    list.is_some_and(|list| list.iter().any(|listed| listed == item))
+}

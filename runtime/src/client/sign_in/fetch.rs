@@ -1,0 +1,123 @@
+//! Requests to the URLs that a server names, none of which is trusted.
+
+use std::io;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, LOCATION, USER_AGENT};
+use http::{Request, Response};
+use oauth2::url::{Origin, Url};
+use serde::de::DeserializeOwned;
+use tokio::time::timeout;
+
+use crate::base::is_loopback_host;
+use crate::client::error::excerpt;
+use crate::http_client::boundary::{self, Boundary};
+use crate::http_client::network::Network;
+use crate::http_client::{self, HttpClient, MAX_REDIRECTS};
+
+const MAX_REPLY_BYTES: usize = 1 << 20;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) struct Fetcher {
+    client: HttpClient,
+    /// The server's.
+    network: Network,
+    /// The server, and the issuer if the user named it.
+    chosen: Vec<Origin>,
+}
+
+impl Fetcher {
+    pub(super) fn new(
+        server: &Url,
+        network: Network,
+        issuer: Option<&str>,
+        roots: &[Vec<u8>],
+    ) -> Result<Self, String> {
+        let issuer = issuer.and_then(|issuer| Url::parse(issuer).ok());
+        let boundary = Boundary {
+            nearest: network,
+            trusted_host: issuer.as_ref().and_then(Url::host_str).map(String::from),
+        };
+        Ok(Self {
+            client: HttpClient::within(boundary, roots)?,
+            network,
+            chosen: issuer.iter().chain([server]).map(Url::origin).collect(),
+        })
+    }
+
+    /// Refuses a link that may be neither fetched nor opened.
+    pub(super) async fn check(&self, link: &str) -> Result<Url, String> {
+        let url = secure_url(link)?;
+        if self.network == Network::Machine || self.chosen.contains(&url.origin()) {
+            return Ok(url);
+        }
+        // A name that has no address here may have one at the proxy.
+        let host = url.host_str().unwrap_or_default();
+        match timeout(REPLY_TIMEOUT, boundary::resolve(host, self.network)).await {
+            Ok(Err(error)) if error.kind() == io::ErrorKind::PermissionDenied => Err(format!(
+                "{}: {error}; name the issuer if you trust it",
+                excerpt(url.as_str())
+            )),
+            _ => Ok(url),
+        }
+    }
+
+    /// Follows no redirect.
+    pub(super) async fn send(
+        &self,
+        request: Request<Vec<u8>>,
+    ) -> Result<Response<Vec<u8>>, String> {
+        let mut request = request.map(Bytes::from);
+        let url = self.check(&request.uri().to_string()).await?;
+        (request.headers_mut()).insert(USER_AGENT, http_client::USER_AGENT);
+        let exchange = async {
+            let (head, body) = self.client.send(request).await?.into_parts();
+            let body = http_client::read_body(body, MAX_REPLY_BYTES).await;
+            body.map(|body| Response::from_parts(head, Vec::from(body)))
+        };
+        let reason = match timeout(REPLY_TIMEOUT, exchange).await {
+            Ok(Ok(response)) => return Ok(response),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => format!("no answer within {REPLY_TIMEOUT:?}"),
+        };
+        Err(format!("{}: {reason}", excerpt(url.as_str())))
+    }
+
+    /// A JSON document. It is public, so redirects are followed, and each is checked.
+    pub(super) async fn get<T: DeserializeOwned>(&self, link: &str) -> Result<T, String> {
+        let failed = |why: String| format!("{}: {}", excerpt(link), excerpt(&why));
+        let mut url = secure_url(link)?;
+        for _ in 0..=MAX_REDIRECTS {
+            let request = Request::get(url.as_str()).header(ACCEPT, "application/json");
+            let request = request.body(Vec::new());
+            let response = self
+                .send(request.map_err(|why| failed(why.to_string()))?)
+                .await?;
+            let (status, location) = (response.status(), response.headers().get(LOCATION));
+            match location.and_then(|location| url.join(location.to_str().ok()?).ok()) {
+                Some(next) if status.is_redirection() => url = next,
+                _ if !status.is_success() => return Err(failed(format!("HTTP {status}"))),
+                _ => {
+                    let document = serde_json::from_slice(response.body());
+                    return document.map_err(|why| failed(format!("not OAuth metadata: {why}")));
+                }
+            }
+        }
+        Err(failed(format!("more than {MAX_REDIRECTS} redirects")))
+    }
+}
+
+/// Tokens and passwords cross a network only under TLS.
+pub(super) fn secure_url(link: &str) -> Result<Url, String> {
+    let refuse = |why: &str| format!("{:?} {why}", excerpt(link));
+    let url = Url::parse(link).map_err(|_| refuse("is not a URL"))?;
+    match url.scheme() {
+        _ if !url.username().is_empty() || url.password().is_some() => {
+            Err(refuse("holds a user name"))
+        }
+        "https" => Ok(url),
+        "http" if url.host_str().is_some_and(is_loopback_host) => Ok(url),
+        _ => Err(refuse("is neither https nor on loopback")),
+    }
+}
