@@ -6,6 +6,12 @@ cp "$root/example/design.yaml" .
 cp design.yaml tickets.yaml
 run generate.sh
 run new.sh | has mcpServers
+(
+    cd demo || exit
+    sed -i 's/checked_div(divisor)/checked_div(divisr)/' design.yaml
+    # There, `cargo test` has checked a new crate's dependencies already.
+    CARGO_TARGET_DIR=$built/tmp/scaffolds-target fails run check.sh | has "$(block check.text)"
+)
 run stub.sh | has 'impl Service for Helpdesk'
 run schema.sh
 jq --exit-status .properties.tools "$(block schema.yaml 's/.*schema=//')" >/dev/null

@@ -13,7 +13,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use mcp_gen_dsl::suggest::nearest;
 
 use crate::commands::{
-    call, catalog, diff, docs, generate, import, lint, login, new, schema, serve, stub, test,
+    call, catalog, check, diff, docs, generate, import, lint, login, lsp, new, schema, serve, stub, test,
 };
 use crate::fault::{Fault, Outcome};
 
@@ -23,6 +23,7 @@ Examples:
   mcp-gen serve design.yaml             Serve a design with no code generated
   mcp-gen design.yaml                   Write src/generated/ beside the design
   mcp-gen design.yaml --check           Fail if those files are stale
+  mcp-gen check design.yaml             Generate, and show rustc's errors in the design
   mcp-gen import mcp -- python app.py   Start from a server that exists
 
 Exit status: 0 for success, 1 for a fault in the input or a failed check, 2 for a wrong call.";
@@ -48,7 +49,9 @@ struct Cli {
 enum Command {
     New(new::Args),
     Serve(serve::Args),
+    Check(check::Args),
     Lint(lint::Args),
+    Lsp(lsp::Args),
     Test(test::Args),
     Call(call::Args),
     Login(login::LoginArgs),
@@ -97,7 +100,9 @@ fn run(cli: Cli) -> Outcome {
     match command {
         Command::New(args) => new::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Check(args) => check::run(args),
         Command::Lint(args) => lint::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Test(args) => test::run(args),
         Command::Call(args) => call::run(args),
         Command::Login(args) => login::login(args),

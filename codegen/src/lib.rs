@@ -34,12 +34,15 @@
 mod build;
 mod catalog;
 mod changes;
+mod describe;
 mod emit;
 mod error;
 mod file;
 mod folder;
 mod generated;
 mod interface;
+mod lint;
+mod origin;
 mod plan;
 
 pub use build::Build;
@@ -56,3 +59,5 @@ pub use mcp_gen_dsl::{Design, Diagnostics};
 pub use catalog::ToolSize;
 #[doc(hidden)]
 pub use interface::{Interface, ServiceField, Stub};
+#[doc(hidden)]
+pub use {describe::describe_type, lint::lint, origin::Origin};

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::model::{Json, Model};
-use crate::source::Sources;
+use crate::outline::{Outline, Unsaved};
+use crate::source::{Sources, identity};
 use crate::{check, lint, read, yaml};
 
 /// A design that has passed every check.
@@ -35,7 +36,7 @@ impl Design {
     ///
     /// With every independent mistake in the design. A file that cannot be read is one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
-        Self::build(|sources, found| yaml::load(path.as_ref(), sources, found))
+        Self::outlined(path.as_ref(), &|_| None).0
     }
 
     /// Checks `text` as if it were saved at `path`, which names it in messages and anchors its relative paths.
@@ -44,15 +45,39 @@ impl Design {
     ///
     /// As [`load`](Self::load).
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Diagnostics> {
-        Self::build(|sources, found| yaml::parse(path.as_ref(), text.as_bytes(), sources, found))
+        Self::build(
+            path.as_ref(),
+            Some(text),
+            &|_| None,
+            &mut Outline::default(),
+        )
+    }
+
+    /// Like [`load`](Self::load), and also gives the outline, which a design with mistakes has too.
+    #[doc(hidden)]
+    pub fn outlined(path: &Path, unsaved: Unsaved<'_>) -> (Result<Self, Diagnostics>, Outline) {
+        let (text, mut outline) = (unsaved(&identity(path)), Outline::default());
+        let design = Self::build(path, text.as_deref(), unsaved, &mut outline);
+        outline.sources = design
+            .as_ref()
+            .map_or_else(Diagnostics::sources, Self::sources)
+            .clone();
+        (design, outline)
     }
 
     fn build(
-        open: impl FnOnce(&mut Sources, &mut Vec<Diagnostic>) -> Option<yaml::Node>,
+        path: &Path,
+        text: Option<&str>,
+        unsaved: Unsaved<'_>,
+        outline: &mut Outline,
     ) -> Result<Self, Diagnostics> {
         let (mut sources, mut found) = (Sources::default(), Vec::new());
-        let root = open(&mut sources, &mut found);
-        let mut draft = root.and_then(|root| read::design(&root, &mut sources, &mut found));
+        let root = match text {
+            Some(text) => yaml::parse(path, text.as_bytes(), &mut sources, &mut found),
+            None => yaml::load(path, &mut sources, &mut found),
+        };
+        let mut draft =
+            root.and_then(|root| read::design(&root, &mut sources, &mut found, unsaved, outline));
         if let Some(draft) = &mut draft {
             check::design(&mut draft.model, &sources, &mut found);
         }

@@ -36,6 +36,8 @@ pub mod encoding;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
+pub mod outline;
+#[doc(hidden)]
 pub mod shapes;
 #[doc(hidden)]
 pub mod source;
@@ -49,3 +51,15 @@ pub use diagnostic::Diagnostics;
 pub use editor::design_schema;
 #[doc(hidden)]
 pub use graph::components;
+
+/// The names of the language's own types.
+#[doc(hidden)]
+pub fn built_in_types() -> impl Iterator<Item = &'static str> {
+    read::BUILT_IN.into_iter().map(|(name, _)| name)
+}
+
+/// The keys at the top of a design.
+#[doc(hidden)]
+pub fn design_keys() -> impl Iterator<Item = &'static str> {
+    read::keys::DESIGN.keys()
+}

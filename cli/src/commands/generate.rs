@@ -33,8 +33,7 @@ struct Report {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let beside = || args.design.with_file_name("src").join("generated");
-    let folder = args.out.clone().unwrap_or_else(beside);
+    let folder = (args.out.clone()).unwrap_or_else(|| default_folder(&args.design));
     let report = match update(&args, &folder) {
         Ok(report) => report,
         Err(error) => return Err(Fault::from(error).in_format(args.format)),
@@ -47,6 +46,10 @@ pub(crate) fn run(args: Args) -> Outcome {
         true => Err(Fault::Reported),
         false => Ok(()),
     }
+}
+
+pub(super) fn default_folder(design: &Path) -> PathBuf {
+    design.with_file_name("src").join("generated")
 }
 
 fn update(args: &Args, folder: &Path) -> Result<Report, Error> {
@@ -66,7 +69,7 @@ fn update(args: &Args, folder: &Path) -> Result<Report, Error> {
 }
 
 /// What the manifest of the crate around `folder` lacks.
-fn missing_features(folder: &Path, needed: &[&str]) -> Option<Diagnostic> {
+pub(super) fn missing_features(folder: &Path, needed: &[&str]) -> Option<Diagnostic> {
     let manifest = Manifest::enclosing(&manifest::absolute(folder).ok()?, "package");
     let present = manifest.as_ref().and_then(Manifest::runtime_features);
     let is_missing = |feature: &&&str| match &present {
@@ -117,12 +120,16 @@ fn print_text(args: &Args, folder: &Path, report: &Report) -> Outcome {
             out.collect::<String>(),
         ));
     } else {
-        let written = changes.written().map(|path| ("wrote", path));
-        for (verb, path) in written.chain(changes.removed().map(|path| ("removed", path))) {
-            output::status(format_args!("{verb} {}", path.display()));
-        }
+        print_changes(changes);
     }
     Ok(())
+}
+
+pub(super) fn print_changes(changes: &Changes) {
+    let written = changes.written().map(|path| ("wrote", path));
+    for (verb, path) in written.chain(changes.removed().map(|path| ("removed", path))) {
+        output::status(format_args!("{verb} {}", path.display()));
+    }
 }
 
 fn print_json(args: &Args, report: &Report) -> Outcome {

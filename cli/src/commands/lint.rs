@@ -1,10 +1,9 @@
 //! `mcp-gen lint`.
 
-use std::collections::HashMap;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use mcp_gen_codegen::{Catalog, Design, Diagnostics, ToolSize, generate};
+use mcp_gen_codegen::{Design, ToolSize, lint};
 use serde_json::json;
 
 use crate::fault::{Fault, Outcome};
@@ -28,8 +27,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let (warnings, catalog) =
-        lint(&args.design).map_err(|found| Fault::from(found).in_format(args.format))?;
+    let (warnings, catalog) = (Design::load(&args.design).and_then(|design| lint(&design)))
+        .map_err(|found| Fault::from(found).in_format(args.format))?;
     let sizes = catalog.tool_sizes();
     match args.format {
         Format::Text => {
@@ -55,23 +54,6 @@ pub(crate) fn run(args: Args) -> Outcome {
         ));
     }
     Ok(())
-}
-
-fn lint(path: &Path) -> Result<(Diagnostics, Catalog), Diagnostics> {
-    let design = Design::load(path)?;
-    let generated = generate(&design)?;
-    let catalog = Catalog::new(&design);
-    let sizes = catalog.tool_sizes().iter();
-    let sizes: HashMap<_, _> = sizes
-        .map(|size| (size.name.as_str(), size.input_schema))
-        .collect();
-    let lints = design.lint(|name| sizes.get(name).copied());
-    let found = lints
-        .iter()
-        .chain(generated.warnings().iter())
-        .cloned()
-        .collect();
-    Ok((design.report(found), catalog))
 }
 
 /// The largest tool comes first, as that is the one to trim.

@@ -2,6 +2,7 @@
 
 pub(crate) mod call;
 pub(crate) mod catalog;
+pub(crate) mod check;
 mod connect;
 pub(crate) mod diff;
 pub(crate) mod docs;
@@ -9,6 +10,7 @@ pub(crate) mod generate;
 pub(crate) mod import;
 pub(crate) mod lint;
 pub(crate) mod login;
+pub(crate) mod lsp;
 pub(crate) mod new;
 mod openapi;
 pub(crate) mod schema;

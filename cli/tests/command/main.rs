@@ -3,6 +3,7 @@
 mod api_secrets;
 mod changed;
 mod config;
+mod check;
 mod docs;
 mod generate;
 mod inspect;

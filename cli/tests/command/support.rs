@@ -84,14 +84,7 @@ impl Sandbox {
     pub(crate) fn cargo(&self, folder: &str, arguments: &[&str]) -> Ran {
         let mut command = Command::new(env!("CARGO"));
         command.args(arguments).current_dir(self.path(folder));
-        command
-            .env("CARGO_TARGET_DIR", target_folder())
-            .env("CARGO_TERM_COLOR", "never");
-        Ran::of(
-            command
-                .env("CARGO_PROFILE_DEV_DEBUG", "false")
-                .env("CARGO_INCREMENTAL", "0"),
-        )
+        Ran::of(sharing_builds(&mut command))
     }
 
     /// A minimal toolchain has no rustfmt, and then `new` does not format either.
@@ -119,6 +112,15 @@ impl Sandbox {
             .join(format!("{name}{}", std::env::consts::EXE_SUFFIX));
         binary.to_str().unwrap().to_owned()
     }
+}
+
+/// For a command that is, or runs, Cargo.
+pub(crate) fn sharing_builds(command: &mut Command) -> &mut Command {
+    command
+        .env("CARGO_TARGET_DIR", target_folder())
+        .env("CARGO_TERM_COLOR", "never")
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_INCREMENTAL", "0")
 }
 
 fn target_folder() -> PathBuf {

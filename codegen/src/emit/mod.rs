@@ -27,6 +27,7 @@ use quote::quote;
 
 pub(crate) use print::type_text;
 pub(crate) use service::{stub, stub_imports};
+pub(crate) use types::declaration;
 
 use crate::file::MARK;
 use crate::plan::Plan;
@@ -71,6 +72,7 @@ fn files(plan: &Plan<'_>) -> Generated {
     files.push(File {
         name: "catalog.json",
         contents: mcp_gen_lowering::catalog::file(&plan.definitions, &header).into(),
+        origins: Vec::new(),
     });
 
     let mut features = features;

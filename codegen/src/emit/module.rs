@@ -8,6 +8,7 @@ use quote::quote;
 
 use super::print;
 use crate::File;
+use crate::origin::Origin;
 use crate::plan::Plan;
 
 pub(super) const RUNTIME: &str = "mcp_gen_runtime";
@@ -176,17 +177,18 @@ impl<'p, 'd> Module<'p, 'd> {
             quote!(#![doc = #summary]),
             quote!(#![cfg_attr(rustfmt, rustfmt::skip)] #attributes),
         ];
+        let (contents, origins) =
+            Origin::take_marks(&self.text(header, attributes.map(print::items).into()));
         File {
             name: self.file_name,
-            contents: self
-                .text(header, attributes.map(print::items).into())
-                .into(),
+            contents: contents.into(),
+            origins,
         }
     }
 
     /// The file without inner attributes, which `include!` refuses.
     pub(super) fn includable(&self, header: &str) -> String {
-        self.text(header, Vec::new())
+        Origin::take_marks(&self.text(header, Vec::new())).0
     }
 
     fn text(&self, header: &str, attributes: Vec<String>) -> String {

@@ -8,6 +8,7 @@ use syn::{ImplItem, Item, Stmt, TraitItem};
 
 use super::docs;
 use crate::Design;
+use crate::origin::Origin;
 
 /// A statement that is printed as a blank line.
 pub(super) fn blank() -> TokenStream {
@@ -17,14 +18,19 @@ pub(super) fn blank() -> TokenStream {
 /// An attribute that ends the first line of its item or field with the design key behind it.
 /// There, rustc shows the key when it quotes the line.
 pub(super) fn origin(design: &Design, span: Span, key: &str) -> TokenStream {
-    let comment = format!("@ {}: {}", file_name(design, span), docs::printable(key));
-    quote!(#[comment = #comment])
+    origin_comment(design, span, key, false)
 }
 
 /// Like [`origin`], for the statement that follows. Not every statement can take an attribute.
 pub(super) fn origin_of_statements(design: &Design, span: Span, key: &str) -> TokenStream {
-    let origin = origin(design, span, key);
+    let origin = origin_comment(design, span, key, true);
     quote!(#origin let _;)
+}
+
+fn origin_comment(design: &Design, span: Span, key: &str, is_statements: bool) -> TokenStream {
+    let (name, mark) = (file_name(design, span), Origin::mark(span, is_statements));
+    let comment = format!("@ {name}: {}{mark}", docs::printable(key));
+    quote!(#[comment = #comment])
 }
 
 /// Without its folder, so that the output does not depend on where the generator runs.

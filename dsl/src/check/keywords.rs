@@ -18,7 +18,7 @@ pub(super) fn check(model: &Model, ty: &Type, found: &mut Vec<Diagnostic>) {
             let error = Code::MisplacedKeyword
                 .error(format!("`{keyword}` does not apply to {}", describe(kind)))
                 .at(constraint.span, "");
-            found.push(error.help(advice(model, constraint, kind)));
+            found.push(advise(error, model, constraint, kind));
         } else if let (Takes::Step(_), Some(step), Kind::Integer(_)) =
             (constraint.keyword.takes, constraint.number(), kind)
             && step.as_i128().is_none()
@@ -33,7 +33,7 @@ pub(super) fn check(model: &Model, ty: &Type, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn advice(model: &Model, constraint: &Constraint, kind: &Kind) -> String {
+fn advise(error: Diagnostic, model: &Model, constraint: &Constraint, kind: &Kind) -> Diagnostic {
     let bounds = match kind {
         Kind::String => Some(["minLength", "maxLength"]),
         Kind::Integer(_) | Kind::Float(_) => Some(["minimum", "maximum"]),
@@ -51,13 +51,13 @@ fn advice(model: &Model, constraint: &Constraint, kind: &Kind) -> String {
         Kind::Map(inner) if constraint.suits(model.resolve(inner)) => Some("map` and `values"),
         _ => None,
     };
-    match (bound, inner, kind) {
+    let help = match (bound, inner, kind) {
         (Some(bound), Some(inner), _) => {
             format!(
                 "for the count, write `{bound}`; for each element, write `type: {inner}:`, and put it there"
             )
         }
-        (Some(bound), None, _) => format!("did you mean `{bound}`?"),
+        (Some(bound), None, _) => return error.did_you_mean(constraint.keyword.name, bound),
         (None, Some(inner), _) => {
             format!("for each element, write `type: {inner}:`, and put it there")
         }
@@ -68,7 +68,8 @@ fn advice(model: &Model, constraint: &Constraint, kind: &Kind) -> String {
             "add the form that it has on the wire, such as `type: string`".to_owned()
         }
         _ => "remove it".to_owned(),
-    }
+    };
+    error.help(help)
 }
 
 fn variants(model: &Model, union: &TaggedUnion, found: &mut Vec<Diagnostic>) {

@@ -185,7 +185,7 @@ fn variables(
                 "a template reads `{name}` as a subtraction; name it with `_`"
             ))
         } else if let Some(near) = crate::suggest::nearest(variable, names()) {
-            error.help(format!("did you mean `{near}`?"))
+            error.did_you_mean(variable, near)
         } else {
             error.help(format!("declare it, as in `{key}: {{{variable}: string}}`"))
         });

@@ -75,8 +75,9 @@ fn path(request: &Request, binding: &Binding<'_>, found: &mut Vec<Diagnostic>) {
         found.push(match (others.get(variable.as_str()), near) {
             (Some(elsewhere), _) => (error.at(elsewhere.span(), "this one goes elsewhere"))
                 .help("remove `in`, or add a field for the path"),
-            (None, Some(near)) => (error.at(near.field.name.span, ""))
-                .help(format!("did you mean `{}`?", near.field.name)),
+            (None, Some(near)) => {
+                (error.at(near.field.name.span, "")).did_you_mean(variable, &near.field.name)
+            }
             (None, None) => error.help(format!("declare it, as in `{variable}: string`")),
         });
     }

@@ -106,7 +106,7 @@ fn parameters(
         found.push(match near {
             Some(field) => error
                 .at(field.name.span, "")
-                .help(format!("did you mean `{}`?", field.name)),
+                .did_you_mean(name, &field.name),
             None => error.help(format!("declare it, as in `params: {{{name}: string}}`")),
         });
     }

@@ -5,8 +5,9 @@ mod render;
 
 use std::collections::HashSet;
 use std::fmt;
+use std::ops::Range;
 
-use crate::source::{Sources, Span};
+use crate::source::{Sources, Span, Spanned};
 
 pub use code::Code;
 
@@ -68,6 +69,12 @@ impl Diagnostics {
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.found.iter()
     }
+
+    /// The texts that the findings point into.
+    #[doc(hidden)]
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
 }
 
 impl fmt::Display for Diagnostics {
@@ -98,11 +105,32 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// A stable name in kebab case, such as `unknown-key`.
     pub code: &'static str,
+    /// rustc's own code, such as `E0308`, which is shown in place of `code`.
+    pub rustc_code: Option<String>,
     pub message: String,
     /// The first is the place of the mistake; the others give context.
     pub labels: Vec<Label>,
     pub notes: Vec<String>,
     pub help: Vec<String>,
+    pub fixes: Vec<Fix>,
+}
+
+/// A suggestion that an editor can apply.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    /// Each text takes the place of what is under its span.
+    pub edits: Vec<Spanned<String>>,
+}
+
+impl Fix {
+    pub fn write(span: Span, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self {
+            title: format!("Write `{text}`"),
+            edits: vec![span.with(text)],
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -117,10 +145,12 @@ impl Diagnostic {
         Self {
             severity: Severity::Error,
             code: code.into(),
+            rustc_code: None,
             message: message.into(),
             labels: Vec::new(),
             notes: Vec::new(),
             help: Vec::new(),
+            fixes: Vec::new(),
         }
     }
 
@@ -150,18 +180,46 @@ impl Diagnostic {
         self
     }
 
+    pub fn fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.fixes.extend(fixes);
+        self
+    }
+
+    /// Adds the fix that writes `meant` for `word`, if that is all there is at the place of the mistake, quotes aside.
+    pub fn replace(self, word: &str, meant: Option<&str>) -> Self {
+        let fix = self.span().zip(meant).and_then(|(span, meant)| {
+            let Range { start, end } = span.range();
+            let range = match span.range().len().checked_sub(word.len())? {
+                0 => start..end,
+                2 => start + 1..end - 1,
+                _ => return None,
+            };
+            Some(Fix::write(Span::new(span.file, range), meant))
+        });
+        self.fixes(fix)
+    }
+
+    /// Offers `meant` for the `word` at the place of the mistake.
+    pub fn did_you_mean(self, word: &str, meant: &str) -> Self {
+        (self.help(format!("did you mean `{meant}`?"))).replace(word, Some(meant))
+    }
+
     /// Offers the candidate that `word` misspells, or else lists them.
     pub fn suggest<'a, I>(self, word: &str, candidates: I) -> Self
     where
         I: IntoIterator<Item = &'a str> + Clone,
     {
         match crate::suggest::nearest(word, candidates.clone()) {
-            Some(near) => self.help(format!("did you mean `{near}`?")),
+            Some(near) => self.did_you_mean(word, near),
             None => match crate::suggest::one_of(candidates) {
                 choices if choices.is_empty() => self,
                 choices => self.help(format!("use {choices}")),
             },
         }
+    }
+
+    pub fn shown_code(&self) -> &str {
+        self.rustc_code.as_deref().unwrap_or(self.code)
     }
 
     pub fn span(&self) -> Option<Span> {

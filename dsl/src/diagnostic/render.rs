@@ -56,7 +56,7 @@ fn group<'a>(one: &'a Diagnostic, sources: &'a Sources) -> Group<'a> {
         }
     }
     let message = |level: Level<'a>, text: &str| level.message(printable(text));
-    Group::with_title(level.primary_title(&one.message).id(one.code))
+    Group::with_title(level.primary_title(&one.message).id(one.shown_code()))
         .elements(excerpts.iter().map(Excerpt::snippet))
         .elements(one.notes.iter().map(|text| message(Level::NOTE, text)))
         .elements(one.help.iter().map(|text| message(Level::HELP, text)))
@@ -122,7 +122,7 @@ pub(super) fn json(one: &Diagnostic, sources: &Sources) -> Value {
             Severity::Error => "error",
             Severity::Warning => "warning",
         },
-        "code": one.code,
+        "code": one.shown_code(),
         "message": one.message,
         "file": place.map(|place| place.path.display().to_string()),
         "line": place.map(|place| place.line),

@@ -87,9 +87,11 @@ impl Reader<'_> {
         let near = || nearest(name, place.keys());
         if let Some(odd) = name.chars().find(|c| is_invisible(*c)) {
             let help = format!("it holds the invisible character U+{:04X}", u32::from(odd));
-            (error.help(help), near())
+            (error.help(help).replace(name, near()), near())
         } else if let Some((meant, help)) = key(name, place) {
-            (error.help(help), meant)
+            // Other advice asks for more than a new key.
+            let renamed = meant.filter(|key| help == format!("write `{key}`"));
+            (error.help(help).replace(name, renamed), meant)
         } else if entry.value.plain() == Some("") && self.sources.text(map.span).starts_with('{') {
             let help = "between braces a comma ends a value, so text with a comma needs quotes; \
                         a colon needs a space after it";
@@ -196,7 +198,7 @@ pub(super) fn type_expression(text: &str, is_known: &dyn Fn(&str) -> bool) -> Op
     Some(advice.to_owned())
 }
 
-fn respell(text: &str, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
+pub(super) fn respell(text: &str, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
     const LISTS: &[&str] = &[
         "array", "Array", "Vec", "vec", "List", "list", "HashSet", "Set", "set",
     ];

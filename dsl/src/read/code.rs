@@ -1,6 +1,7 @@
 //! The keys that hold Rust.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
@@ -61,7 +62,8 @@ impl Reader<'_> {
         empty = match node.unused_anchor() {
             Some(anchor) => empty
                 .at(anchor, "YAML reads this as an anchor")
-                .help(yaml::quoting_help(self.file_text(anchor), anchor)),
+                .help(yaml::quoting_help(self.file_text(anchor), anchor))
+                .fixes(yaml::quoting_fix(self.file_text(anchor), anchor)),
             None => empty
                 .at(node.span, "")
                 .help(format!("write Rust here, or remove `{key}` to {instead}")),
@@ -167,16 +169,33 @@ impl Reader<'_> {
             value: source,
             span,
         } = self.prose(node)?;
+        self.outline.rust.push(span.with(source.clone()));
         let parsed = match source.parse::<TokenStream>() {
             Ok(tokens) if is_too_deep(tokens.clone(), 0) => {
                 let error = Code::LimitExceeded.error("this Rust nests too deeply");
                 let help = "split it into statements, or move it to a function";
                 return self.fail(error.at(span, "").help(help));
             }
-            Ok(tokens) => parse.parse2(tokens).map_err(|error| error.to_string()),
-            Err(_) => Err(
+            Ok(tokens) => parse.parse2(tokens).map_err(|error| {
+                // The end of the input has no place of its own.
+                let last = source
+                    .trim_end()
+                    .char_indices()
+                    .next_back()
+                    .unwrap_or_default();
+                let part = bytes_of(error.span()).map(|part| {
+                    if part.is_empty() {
+                        character_at(&source, last.0)
+                    } else {
+                        part
+                    }
+                });
+                (error.to_string(), part)
+            }),
+            Err(error) => Err((
                 "a bracket, quote or comment is not closed, or a character is not Rust's".into(),
-            ),
+                bytes_of(error.span()).map(|part| character_at(&source, part.start)),
+            )),
         };
         match parsed {
             Ok(syntax) => Some(Rust {
@@ -184,19 +203,36 @@ impl Reader<'_> {
                 source,
                 span,
             }),
-            Err(cause) => {
+            Err((cause, part)) => {
+                let place = part.map_or(span, |part| self.sources.within(span, &source, part));
                 let mut error = Code::BadRust
                     .error(format!("invalid Rust: {cause}"))
-                    .at(span, format!("this must be {what}"));
+                    .at(place, format!("the value must be {what}"));
                 if let Some((comment, _)) = self.comment_after(node) {
                     error = error
                         .at(comment, "YAML reads the rest of the line as a comment")
-                        .help(yaml::quoting_help(self.file_text(span), span));
+                        .help(yaml::quoting_help(self.file_text(span), span))
+                        .fixes(yaml::quoting_fix(self.file_text(span), span));
                 }
                 self.fail(error)
             }
         }
     }
+}
+
+#[cfg(feature = "locations")]
+fn bytes_of(span: proc_macro2::Span) -> Option<Range<usize>> {
+    Some(span.byte_range())
+}
+
+#[cfg(not(feature = "locations"))]
+fn bytes_of(_: proc_macro2::Span) -> Option<Range<usize>> {
+    None
+}
+
+fn character_at(text: &str, offset: usize) -> Range<usize> {
+    let character = text.get(offset..).and_then(|rest| rest.chars().next());
+    offset..offset + character.map_or(0, char::len_utf8)
 }
 
 /// Bounds the depth of the syntax tree from above, by counting operators since the start of each statement.

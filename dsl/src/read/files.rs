@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Reader;
 use super::keys::Keys;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Fix};
 use crate::model::EmbeddedFile;
-use crate::source::Spanned;
+use crate::source::{Span, Spanned};
 use crate::suggest::nearest;
 use crate::yaml::{self, LARGEST_FILE, Node};
 
@@ -37,6 +37,12 @@ impl Reader<'_> {
             }
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
                 let near = self.can_search_names().then(|| neighbour(path)).flatten();
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let written = self.sources.text(path.span).rfind(&*name);
+                let fix = written.zip(near.as_ref()).map(|(offset, near)| {
+                    let start = path.span.range().start + offset;
+                    Fix::write(Span::new(path.span.file, start..start + name.len()), near)
+                });
                 let help = near.map_or_else(
                     || {
                         "a path starts from the folder of the file that holds it; separate with `/`"
@@ -47,6 +53,7 @@ impl Reader<'_> {
                 Code::MissingFile
                     .error(format!("there is no file `{shown}`"))
                     .help(help)
+                    .fixes(fix)
             }
             Err(error) => Code::UnreadableFile.error(format!("cannot read `{shown}`: {error}")),
         };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Reader;
 use super::keys::{INCLUDED, Keys};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{Span, Spanned};
+use crate::source::{Span, Spanned, identity};
 use crate::yaml::{self, Entry};
 
 const DEEPEST_INCLUDE: usize = 64;
@@ -57,7 +57,10 @@ impl Reader<'_> {
             return self.fail(Code::LimitExceeded.error(message).at(path.span, ""));
         }
         if walk.seen.insert(id.clone()) {
-            let bytes = self.read_file(path)?;
+            let bytes = match (self.unsaved)(&id) {
+                Some(text) => text.into_bytes(),
+                None => self.read_file(path)?,
+            };
             let root = yaml::parse(path, &bytes, self.sources, self.found)?;
             let keys = self.keys(&root, root.span, &INCLUDED);
             self.incomplete |= keys.broken;
@@ -99,8 +102,4 @@ pub(super) fn defined_twice(name: &str, again: Span, first: Span) -> Diagnostic 
         .at(again, "again here")
         .at(first, "first here")
         .help("remove or rename one of them")
-}
-
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -35,6 +35,7 @@ pub(crate) use type_expression::BUILT_IN;
 
 use crate::diagnostic::Diagnostic;
 use crate::model::{Model, Pattern, Spanned, TypeId};
+use crate::outline::{Outline, Unsaved};
 use crate::source::Sources;
 use crate::yaml::Node;
 
@@ -50,10 +51,14 @@ pub(crate) fn design(
     root: &Node,
     sources: &mut Sources,
     found: &mut Vec<Diagnostic>,
+    unsaved: Unsaved<'_>,
+    outline: &mut Outline,
 ) -> Option<Draft> {
     let mut reader = Reader {
         sources,
         found,
+        unsaved,
+        outline,
         warnings: Vec::new(),
         written: Vec::new(),
         identifiers: Vec::new(),
@@ -77,6 +82,8 @@ pub(crate) fn design(
 struct Reader<'a> {
     sources: &'a mut Sources,
     found: &'a mut Vec<Diagnostic>,
+    unsaved: Unsaved<'a>,
+    outline: &'a mut Outline,
     warnings: Vec<Diagnostic>,
     /// The keys at the top of every file.
     written: Vec<(&'static str, Node)>,

@@ -1,7 +1,7 @@
 //! Types written as one string.
 
 use super::{Reader, advice};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Fix};
 use crate::model::{FloatType, IntegerType, Kind, Type};
 use crate::source::Span;
 use crate::suggest::{nearest, one_of};
@@ -42,6 +42,7 @@ pub(super) fn built_in(name: &str) -> Option<Kind> {
 
 impl Reader<'_> {
     pub(super) fn expression(&mut self, text: &str, span: Span) -> Option<Kind> {
+        self.note_reference(text, span);
         let mut wrappers: Vec<fn(Box<Type>) -> Kind> = Vec::new();
         let mut name = text.trim();
         loop {
@@ -61,15 +62,28 @@ impl Reader<'_> {
         }
         let named = || self.type_ids.get(name).copied().map(Kind::Named);
         let Some(kind) = built_in(name).or_else(named) else {
-            self.unknown_type(text.trim(), name, span);
+            self.unknown_type(text, name, span);
             return None;
         };
         let wrap = |kind, wrapper: &fn(_) -> _| wrapper(Box::new(Type::new(kind, span)));
         Some(wrappers.iter().rfold(kind, wrap))
     }
 
-    /// `name` is the part of `whole` that means nothing.
-    fn unknown_type(&mut self, whole: &str, name: &str, span: Span) {
+    /// The name is what follows the last `<`, so that one still being typed counts too.
+    fn note_reference(&mut self, text: &str, span: Span) {
+        let closed = text.trim_end_matches(['>', ' ', '\n']);
+        let name = closed.rsplit('<').next().unwrap_or_default().trim_start();
+        let place = (self.sources).within(span, text, closed.len() - name.len()..closed.len());
+        self.outline.references.push(place.with(name.to_owned()));
+    }
+
+    /// `name` is the part of `text` that means nothing.
+    fn unknown_type(&mut self, text: &str, name: &str, span: Span) {
+        let whole = text.trim();
+        let place = |part: &str| {
+            let start = text.rfind(part).unwrap_or_default();
+            self.sources.within(span, text, start..start + part.len())
+        };
         let is_known = |name: &str| built_in(name).is_some() || self.type_ids.contains_key(name);
         let advice = |text: &str| {
             (text.len() <= LONGEST_ADVISED).then(|| advice::type_expression(text, &is_known))?
@@ -80,12 +94,21 @@ impl Reader<'_> {
             return;
         }
         let built_in = BUILT_IN.map(|(word, _)| word);
+        let respelt = |part: &str| {
+            let spelling =
+                (part.len() <= LONGEST_ADVISED).then(|| advice::respell(part, &is_known))??;
+            Some(Fix::write(place(part), spelling))
+        };
+        let mut fix = respelt(whole).or_else(|| respelt(name));
         let help = habit.unwrap_or_else(|| {
             let defined = self.can_search_names().then(|| self.type_ids.keys());
             let defined = defined.into_iter().flatten().map(AsRef::as_ref);
             match nearest(name, defined.chain(built_in)) {
                 _ if !is_name => "write a name, `array<T>` or `map<T>`".to_owned(),
-                Some(near) => format!("did you mean `{near}`?"),
+                Some(near) => {
+                    fix = Some(Fix::write(place(name), near));
+                    format!("did you mean `{near}`?")
+                }
                 None if name.contains(|c| matches!(c, '\u{ff01}'..='\u{ff5e}')) => {
                     "these are full-width letters; type ordinary ones".to_owned()
                 }
@@ -99,12 +122,12 @@ impl Reader<'_> {
         });
         let error = if is_name {
             let error = Code::UnknownType.error(format!("there is no type `{name}`"));
-            error.at(self.sources.narrow(span, name), "")
+            error.at(place(name), "")
         } else {
             let error = Code::BadType.error(format!("`{whole}` is not a type expression"));
             error.at(span, "")
         };
-        self.report(error.help(help));
+        self.report(error.help(help).fixes(fix));
     }
 }
 

@@ -42,6 +42,7 @@ impl Reader<'_> {
                 let error = Code::BadName.error(format!("a type cannot be named `{name}`"));
                 self.report(error.at(entry.key.span, cause).help("rename it"));
             }
+            self.outline.definitions.push(name_of(entry));
             self.type_ids.insert(entry.key.value.clone(), TypeId(index));
         }
         let named = |entry: &Entry| NamedType {

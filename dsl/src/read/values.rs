@@ -70,20 +70,23 @@ impl Reader<'_> {
             let error = Code::UnquotedText
                 .error("this text needs quotes")
                 .at(anchor, "YAML reads this as an anchor, and would drop it")
-                .help(yaml::quoting_help(file, anchor));
+                .help(yaml::quoting_help(file, anchor))
+                .fixes(yaml::quoting_fix(file, anchor));
             return self.fail(error);
         }
         if let Some((comment, spaced)) = self.comment_after(node) {
             let label = "YAML reads the rest of the line as a comment";
             let help = yaml::quoting_help(file, node.span);
+            let fix = yaml::quoting_fix(file, node.span);
             if !spaced {
                 let error = Code::UnquotedText.error("this text needs quotes");
-                return self.fail(error.at(comment, label).help(help));
+                return self.fail(error.at(comment, label).help(help).fixes(fix));
             }
             let warning = Diagnostic::warning(Code::CommentAfterText, "a `#` cuts this text short")
                 .at(comment, label)
                 .help(help)
-                .help("if it is a comment, put two spaces before it");
+                .help("if it is a comment, put two spaces before it")
+                .fixes(fix);
             self.warnings.push(warning);
         }
         self.text(node)

@@ -6,13 +6,16 @@
 
 mod build;
 mod decode;
+mod mend;
 mod node;
 mod syntax;
 
 use std::path::Path;
 
 pub(crate) use decode::read_limited;
+pub use mend::mend;
 pub use node::{Entry, Node, Scalar, Value};
+pub(crate) use syntax::quoting_fix;
 pub use syntax::quoting_help;
 
 use crate::diagnostic::{Code, Diagnostic};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_saphyr::granit_parser::{ErrorKind, Parser, ScanError};
 
 use super::DEEPEST_NESTING;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Fix};
 use crate::source::{FileId, Span};
 
 /// Keys whose value is free text, even when it starts as a YAML list, map or string does.
@@ -144,7 +144,7 @@ pub(super) fn tag_error(text: &str, tag: Span) -> Diagnostic {
         .at(tag, "YAML reads this as a tag, and would drop it");
     match text.get(tag.range()) {
         Some(written) if written.starts_with("!!") => error.help("remove it"),
-        _ => error.help(quoting_help(text, tag)),
+        _ => (error.help(quoting_help(text, tag))).fixes(quoting_fix(text, tag)),
     }
 }
 
@@ -156,6 +156,7 @@ pub(super) fn alias_error(text: &str, name: &str, span: Span) -> Diagnostic {
             "mark the value to reuse with `&{name}`, earlier in this file"
         ))
         .help(quoting_help(text, span))
+        .fixes(quoting_fix(text, span))
 }
 
 /// Shows the line of `span` rewritten so that YAML keeps all of its value as text.
@@ -165,6 +166,19 @@ pub fn quoting_help(text: &str, span: Span) -> String {
         Some(line) => line.help(),
         None => "if it is text, put it in single quotes".to_owned(),
     }
+}
+
+/// Quotes the value that starts at `span`, unless it goes on below its line.
+pub(crate) fn quoting_fix(text: &str, span: Span) -> Option<Fix> {
+    let line = KeyValue::at(text, span.range().start)?;
+    let mut below = text.get(line.range.end..)?.lines().skip(1);
+    let next = below.find(|next| !next.trim().is_empty());
+    let goes_on = next.is_some_and(|next| next.len() - next.trim_start().len() > line.indent);
+    let quoted = format!("'{}'", line.value.replace('\'', "''"));
+    (line.range.start == span.range().start && !goes_on).then(|| Fix {
+        title: "Put the text in quotes".to_owned(),
+        edits: vec![Span::new(span.file, line.range).with(quoted)],
+    })
 }
 
 fn line_around(text: &str, offset: usize) -> Option<Range<usize>> {
@@ -263,6 +277,7 @@ impl Unquoted {
             .error("this text needs quotes")
             .at(span, self.cause)
             .help(quoting_help(text, span))
+            .fixes(quoting_fix(text, span))
     }
 
     /// Swaps the value for an alias to nothing, keeping every offset, so that the rest can be read.

@@ -19,7 +19,8 @@ pub(super) use self::serde::Serde;
 use super::docs::{self, doc};
 use super::lints::may_be_unused;
 use super::module::{Module, Site};
-use super::user_code;
+use super::{print, user_code};
+use crate::origin::Origin;
 use crate::plan::{Body, Definition, Flow, Plan, Record};
 
 pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
@@ -39,12 +40,7 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     }
     let resources = resources_by_params(plan);
     for definition in plan.definitions.iter() {
-        let mut items = match &definition.body {
-            Body::Alias => vec![alias(&module, definition)],
-            Body::Struct(record) => vec![structure(&module, definition, record)],
-            Body::Enum(members) => enums::items(&module, definition, members),
-            Body::Union(tag, variants) => unions::items(&module, definition, *tag, variants),
-        };
+        let mut items = own_items(&module, definition);
         if let (Body::Struct(_), Some([resource])) = (
             &definition.body,
             resources.get(&definition.ty.id).map(Vec::as_slice),
@@ -57,6 +53,24 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         items.into_iter().for_each(|item| module.push(item));
     }
     module
+}
+
+/// The struct, enum or alias of a definition, as `types.rs` has it.
+pub(crate) fn declaration(plan: &Plan<'_>, definition: &Definition<'_>) -> String {
+    let mut module = Module::new(plan, "types.rs", "");
+    module.site = Site::Types;
+    let declared = own_items(&module, definition).into_iter().next();
+    Origin::take_marks(&print::items(declared.unwrap_or_default())).0
+}
+
+/// The declaration comes first.
+fn own_items(module: &Module<'_, '_>, definition: &Definition<'_>) -> Vec<TokenStream> {
+    match &definition.body {
+        Body::Alias => vec![alias(module, definition)],
+        Body::Struct(record) => vec![structure(module, definition, record)],
+        Body::Enum(members) => enums::items(module, definition, members),
+        Body::Union(tag, variants) => unions::items(module, definition, *tag, variants),
+    }
 }
 
 /// The doc comment of a definition, and its `allow` if it may need one.

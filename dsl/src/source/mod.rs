@@ -1,12 +1,14 @@
 //! The texts that were read, and places in them.
 
+mod scalar;
+
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Names one file of a [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(u32);
+pub struct FileId(pub u32);
 
 /// A range of bytes in one file. It is not an identity: YAML aliases give many values the same span.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -100,6 +102,10 @@ impl Sources {
         self.0.iter().map(|file| file.path())
     }
 
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        ((0..).map(FileId)).zip(self.0.iter().map(Arc::as_ref))
+    }
+
     /// The text under a span.
     pub fn text(&self, span: Span) -> &str {
         let text = self.file(span.file).map(SourceFile::text);
@@ -111,25 +117,13 @@ impl Sources {
         Some(self.file(span.file)?.location(span.range().start))
     }
 
-    /// Where `part` of `value` is written, `span` being the place of the whole value. Quoting and folding can
-    /// hide it, and then the answer is the whole span.
+    /// Where `part` of `value` is written, `span` being the place of the whole value, in any style of YAML scalar.
     pub fn within(&self, span: Span, value: &str, part: Range<usize>) -> Span {
-        let written = self.text(span);
-        let mut searched = 0;
-        let mut line_start = 0;
-        for line in value.split_inclusive('\n') {
-            let content = line.trim_end_matches('\n');
-            let Some(offset) = written.get(searched..).and_then(|rest| rest.find(content)) else {
-                break;
-            };
-            if part.start < line_start + line.len() {
-                let start = span.range().start + searched + offset + part.start - line_start;
-                return Span::new(span.file, start..start + part.len());
-            }
-            searched += offset + content.len();
-            line_start += line.len();
+        let offset = span.range().start;
+        match scalar::find(self.text(span), value, part) {
+            Some(found) => Span::new(span.file, offset + found.start..offset + found.end),
+            None => span,
         }
-        span
     }
 
     /// The first `needle` inside a span, or the whole span where escapes or folding hide it.
@@ -197,4 +191,9 @@ impl std::fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{}:{}", self.path.display(), self.line, self.column)
     }
+}
+
+/// What all spellings of a file's path have in common.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
