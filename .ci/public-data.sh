@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints where other people's data is: public-data.sh mcp-schema|catalogues/github.json|openapi/NAME
+# Prints where other people's data is: public-data.sh mcp-schema|catalogues/github.json|retrieval|openapi/NAME
 # It is not in this repository. Unless ../shared has it, it is fetched once, at a pinned commit.
 set -euo pipefail
 
@@ -39,6 +39,11 @@ if [ ! -e "$kept" ]; then
         snapshots=pkg/github/__toolsnaps__
         fetch github/github-mcp-server 64a49f34d076b6f5917dae1424521d43c7bcae84 "$snapshots"
         jq --slurp '{tools: unique_by(.name)}' "$work/source/$snapshots"/*.snap >"$work/data"
+        ;;
+    retrieval)
+        fetch HowieHwong/MetaTool 35e81bb7576826e980c80fed8f8c0a2b4a1e6fbb dataset
+        mkdir "$work/data"
+        mv "$work"/source/dataset/{plugin_des.json,data/all_clean_data.csv} "$work/data"
         ;;
     openapi/petstore.yaml) fetch_file swagger-api/swagger-petstore f1ed336a08b18ba4a86c496147c4f546ae965a7b src/main/resources/openapi.yaml ;;
     openapi/notion.json) fetch_file makenotion/notion-mcp-server 1d38420769c8a1fe2d583ff1e7d2d108d4eb0b30 scripts/notion-openapi.json ;;

@@ -87,6 +87,10 @@ impl Manifest {
         );
         if has_defaults || features.contains(&"default") {
             features.extend(mcp_gen_templates::DEFAULT_FEATURES);
+            features.push("search");
+        }
+        if features.contains(&"api") {
+            features.extend(["search", "subsets"]);
         }
         if features.contains(&"lookaround") {
             features.push("pattern");

@@ -135,6 +135,24 @@ fn server(old: &Json, new: &Json, subject: &mut Subject<'_>) {
         new.text_at("errorCodes"),
     );
 
+    // Either takes tools out of the list, or changes what `null` and JSON text mean.
+    for key in ["discovery", "schemas"] {
+        subject.value(
+            true,
+            &format!("`{key}`"),
+            old.text_at(key),
+            new.text_at(key),
+        );
+    }
+    let [old_pins, new_pins] = [old, new].map(|server| server.items_at("pinned"));
+    for tool in missing(old_pins, new_pins) {
+        let is_unlisted = new.text_at("discovery") == Some("search");
+        subject.add(is_unlisted, "", format!("no longer pins {tool}"));
+    }
+    for tool in missing(new_pins, old_pins) {
+        subject.add(false, "", format!("now pins {tool}"));
+    }
+
     let [old_mode, new_mode] = [old, new].map(|server| server.text_at("arguments"));
     let leniency = |mode| {
         ["strict", "coerce", "lenient"]

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::model::{Json, Model};
+use crate::model::{Host, Json, Model};
 use crate::outline::{Outline, Unsaved};
 use crate::source::{Sources, identity};
 use crate::{check, lint, read, yaml};
@@ -100,7 +100,17 @@ impl Design {
     /// `input_schema_size` gives the bytes of the published input schema of the tool with that name, if known.
     #[doc(hidden)]
     pub fn lint(&self, input_schema_size: impl Fn(&str) -> Option<usize>) -> Diagnostics {
-        let mut found = lint::run(&self.model, &input_schema_size);
+        self.lint_for(None, input_schema_size)
+    }
+
+    /// As [`lint`](Self::lint), with the limits of one host in place of those of all.
+    #[doc(hidden)]
+    pub fn lint_for(
+        &self,
+        host: Option<&Host>,
+        input_schema_size: impl Fn(&str) -> Option<usize>,
+    ) -> Diagnostics {
+        let mut found = lint::run(&self.model, host, &input_schema_size);
         found.extend(self.warnings.iter().cloned());
         found.retain(|warning| !self.model.allow.contains(&warning.code));
         self.report(found)

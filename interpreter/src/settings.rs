@@ -1,8 +1,8 @@
 //! A design's settings, on the runtime's builder.
 
-use mcp_gen_dsl::model::{self, ArgumentMode, CacheScope, Model};
+use mcp_gen_dsl::model::{self, ArgumentMode, CacheScope, Model, SchemaSubset};
 use mcp_gen_lowering::operations;
-use mcp_gen_runtime::{Arguments, Builder, CacheHint, ErrorCodes};
+use mcp_gen_runtime::{Arguments, Builder, CacheHint, Discovery, ErrorCodes, Schemas};
 
 pub(crate) fn apply(model: &Model, mut builder: Builder) -> Builder {
     let settings = &model.server;
@@ -31,7 +31,16 @@ pub(crate) fn apply(model: &Model, mut builder: Builder) -> Builder {
     if let Some(bytes) = settings.result_bytes {
         builder = builder.result_bytes(bytes);
     }
-    builder
+    if settings.searches {
+        builder = builder.discovery(Discovery::Search);
+    }
+    if let Some(subset) = settings.schemas {
+        builder = builder.schemas(match subset {
+            SchemaSubset::Strict => Schemas::Strict,
+            SchemaSubset::Gemini => Schemas::Gemini,
+        });
+    }
+    builder.pin_tools(settings.pinned.iter().map(|name| name.as_str()))
 }
 
 pub(crate) fn cache_hint(hint: operations::CacheHint) -> CacheHint {

@@ -177,6 +177,15 @@ fn server(design: &Design) -> Json {
         ),
         ("arguments", arguments.into()),
         ("errorCodes", error_codes.into()),
+        (
+            "discovery",
+            if settings.searches { "search" } else { "list" }.into(),
+        ),
+        ("pinned", texts(&settings.pinned)),
+        (
+            "schemas",
+            settings.schemas.map_or("full", |it| it.as_str()).into(),
+        ),
         ("resultBytes", spelled(settings.result_bytes)),
     ])
 }

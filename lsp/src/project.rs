@@ -39,7 +39,7 @@ impl Project {
 
     pub(crate) fn analyze(&mut self, documents: &Documents) {
         let (design, outline) = Design::outlined(&self.path, &|file| documents.unsaved(file));
-        let found = match design.and_then(|design| mcp_gen_codegen::lint(&design)) {
+        let found = match design.and_then(|design| mcp_gen_codegen::lint(&design, None)) {
             Ok((warnings, _)) => {
                 // Only now is it sure that every `include` was followed.
                 self.files.clear();

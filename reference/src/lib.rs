@@ -16,7 +16,7 @@ use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::{
     Api, ConfigEntry, Direction, Failure, FailureKind, Handler, Json, Notification, Output,
-    Presentation, Prompt, Resource, ResourceOutput, Spanned, Subscription, Tool,
+    Presentation, Prompt, Resource, ResourceOutput, SchemaSubset, Spanned, Subscription, Tool,
 };
 
 use crate::example::Examples;
@@ -122,6 +122,26 @@ fn introduction(design: &Design) -> String {
          This page is the output of `mcp-gen docs`; edit the design to change it.\n",
         http.unwrap_or_default()
     );
+    if design.server.searches {
+        let pinned = design
+            .server
+            .pinned
+            .iter()
+            .map(|name| format!(", {}", code(name)));
+        markdown += &format!(
+            "\nIt lists only `search_tools`, `call_tool`, `call_read_only_tool`{}. Every tool below can be found by the first, and called by its name.\n",
+            String::from_iter(pinned)
+        );
+    }
+    match design.server.schemas {
+        Some(SchemaSubset::Strict) => {
+            markdown += "\nIts input schemas are published for OpenAI's strict mode, in which `null` leaves an optional field out.\n"
+        }
+        Some(SchemaSubset::Gemini) => {
+            markdown += "\nIts input schemas are published in the subset that Gemini accepts.\n"
+        }
+        None => {}
+    }
     for (heading, prose) in [
         ("", &presentation.description),
         ("**Instructions for models**\n\n", &design.instructions),

@@ -69,6 +69,8 @@
 //! | `bytes`, `datetime`, `decimal`, `uuid` | Those types of a design; `datetime` covers `date` |
 //! | `schema` | `schema:` types, and `Server::add_tool` |
 //! | `schemars` | `rust:` types whose schema comes from `schemars` |
+//! | `search` (default) | `server.discovery`, `--discovery` and `--pin`. `api` and `client` turn it on. |
+//! | `subsets` | `server.schemas` and `--schemas`. `api` turns it on. |
 //! | `templates` | Prompt and error texts with more than `{{ name }}` holes |
 //!
 //! # Stability
@@ -106,6 +108,8 @@ mod http_client;
 mod protocol;
 #[cfg(feature = "run")]
 mod run;
+#[cfg(feature = "search")]
+mod search;
 mod server;
 mod session;
 #[cfg(feature = "http")]
@@ -119,10 +123,16 @@ pub use protocol::{
     CacheHint, ClientInfo, Completion, Content, LogLevel, PromptMessage, Resource,
     ResourceContents, ResourcePage, Revision, Role, RpcError, Sampled, Sampling, UnknownRevision,
 };
+#[cfg(feature = "search")]
+pub use search::Candidate;
+#[cfg(feature = "search")]
+pub use server::Discovery;
 #[cfg(feature = "schema")]
 pub use server::DynamicTool;
 #[cfg(feature = "links")]
 pub use server::LinkError;
+#[cfg(feature = "subsets")]
+pub use server::Schemas;
 pub use server::{
     AuditRecord, Builder, CallInfo, CallOutput, Changes, Context, Elicited, ErrorCodes, ErrorReply,
     ErrorReport, Extension, Form, LoggedMessage, Next, NotifierHandle, Outcome, Progress, Rate,

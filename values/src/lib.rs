@@ -32,6 +32,8 @@ pub mod schema;
 mod shape;
 mod spelling;
 pub mod subschemas;
+#[cfg(feature = "subset")]
+pub mod subset;
 #[cfg(test)]
 mod tests;
 mod text;

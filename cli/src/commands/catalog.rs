@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use mcp_gen_codegen::{Catalog, Design};
 
+use super::subsets;
 use crate::fault::Outcome;
 use crate::output;
 
@@ -18,7 +19,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let catalog = Catalog::new(&Design::load(&args.design)?);
+    let design = Design::load(&args.design)?;
+    let catalog = Catalog::new(&design);
     output::diagnostics(catalog.warnings());
-    output::result(catalog.to_json())
+    output::result(subsets::published(&design, &catalog).unwrap_or_else(|| catalog.to_json()))
 }

@@ -3,9 +3,12 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use mcp_gen_codegen::{Design, ToolSize, lint};
+use clap::builder::PossibleValuesParser;
+use mcp_gen_codegen::{Design, Diagnostics, ToolSize, lint};
+use mcp_gen_dsl::model::Host;
 use serde_json::json;
 
+use super::subsets;
 use crate::fault::{Fault, Outcome};
 use crate::output::{self, Format};
 
@@ -14,10 +17,15 @@ use crate::output::{self, Format};
 #[command(after_help = "\
 Examples:
   mcp-gen lint design.yaml
+  mcp-gen lint design.yaml --host openai
   mcp-gen lint design.yaml --deny-warnings --format json")]
 pub(crate) struct Args {
     /// The design to check
     design: PathBuf,
+    /// Report what this one host would refuse, and not what any might
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Host::ALL.iter().map(|host| host.name)))]
+    host: Option<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -27,8 +35,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let (warnings, catalog) = (Design::load(&args.design).and_then(|design| lint(&design)))
-        .map_err(|found| Fault::from(found).in_format(args.format))?;
+    let host = args.host.and_then(|name| Host::named(&name.to_lowercase()));
+    let linted = Design::load(&args.design).and_then(|design| {
+        let (warnings, catalog) = lint(&design, host)?;
+        let outside = host.and_then(|host| subsets::outside(&design, &catalog, host));
+        let found = warnings.iter().cloned().chain(outside).collect();
+        Ok::<_, Diagnostics>((design.report(found), catalog))
+    });
+    let (warnings, catalog) = linted.map_err(|found| Fault::from(found).in_format(args.format))?;
     let sizes = catalog.tool_sizes();
     match args.format {
         Format::Text => {

@@ -17,4 +17,5 @@ pub(crate) mod schema;
 pub(crate) mod serve;
 mod sign_in;
 pub(crate) mod stub;
+mod subsets;
 pub(crate) mod test;

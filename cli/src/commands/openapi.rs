@@ -112,7 +112,8 @@ pub(crate) fn summary(design: &Design) -> String {
     if count <= MANY_TOOLS && bytes <= MANY_BYTES {
         return text;
     }
-    text += "\nThat is too much for many hosts. Choose with --tag, --path, --method, --operation or --read-only.";
+    text += "\nThat is too much for many hosts. Serve with --discovery search, which lists a search in their place, \
+        or choose with --tag, --path, --method, --operation or --read-only.";
     let mut counts = BTreeMap::<_, usize>::new();
     for tag in design.tools.iter().flat_map(|tool| &tool.tags) {
         *counts.entry(tag.as_str()).or_default() += 1;

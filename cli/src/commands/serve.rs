@@ -152,6 +152,7 @@ pub(crate) fn run(args: Args) -> Outcome {
         reading: args.reading,
         path: args.design,
         mock: args.mock,
+        searches: values(&args.flags, "--discovery").last() == Some("search"),
         files: Vec::new(),
         mistakes: None,
         apis: Vec::new(),
@@ -181,6 +182,7 @@ pub(crate) fn command_line(design: Option<&OsStr>, words: &[OsString]) -> Outcom
 struct Source {
     path: PathBuf,
     mock: bool,
+    searches: bool,
     reading: Reading,
     choices: Choices,
     /// Whether a flag was given that means nothing for a design.
@@ -209,7 +211,10 @@ impl Source {
             Some(document) => {
                 let (imported, design) = document.import(&self.choices)?;
                 imported.notes().iter().for_each(output::note);
-                output::status(summary(&design));
+                output::status(match self.searches {
+                    true => format!("A model can search {} tools.", design.tools.len()),
+                    false => summary(&design),
+                });
                 self.apis = design
                     .apis
                     .iter()

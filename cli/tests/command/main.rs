@@ -7,6 +7,7 @@ mod check;
 mod docs;
 mod generate;
 mod inspect;
+mod large_catalogues;
 mod migrate;
 mod new;
 mod openapi;

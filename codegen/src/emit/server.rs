@@ -1,7 +1,8 @@
 //! `server.rs`: hands each operation's checks and method to the runtime.
 
 use mcp_gen_dsl::model::{
-    ArgumentMode, Direction, ErrorCodes, Name, Output, Prompt, Resource, ResourceOutput, Tool, Type,
+    ArgumentMode, Direction, ErrorCodes, Name, Output, Prompt, Resource, ResourceOutput,
+    SchemaSubset, Tool, Type,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -388,6 +389,23 @@ fn defaults(module: &Module<'_, '_>) -> Vec<TokenStream> {
             .map(|cache| module.cache_hint(CacheHint::new(design, cache)))
             .map(|hint| quote!(.cache(#hint))),
     );
+    if settings.searches || !settings.pinned.is_empty() {
+        module.require("search");
+    }
+    calls.extend(
+        settings
+            .searches
+            .then(|| setting("discovery", "Discovery", "Search")),
+    );
+    let pinned = Vec::from_iter(settings.pinned.iter().map(|name| name.as_str()));
+    calls.extend((!pinned.is_empty()).then(|| quote!(.pin_tools([#(#pinned),*]))));
+    if let Some(subset) = settings.schemas {
+        module.require("subsets");
+        calls.push(match subset {
+            SchemaSubset::Strict => setting("schemas", "Schemas", "Strict"),
+            SchemaSubset::Gemini => setting("schemas", "Schemas", "Gemini"),
+        });
+    }
     let result_bytes = settings.result_bytes.map(byte_count);
     calls.extend(result_bytes.map(|bytes| quote!(.result_bytes(#bytes))));
     calls

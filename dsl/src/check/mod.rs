@@ -2,6 +2,7 @@
 
 mod aliases;
 mod bounds;
+mod discovery;
 mod forms;
 pub(crate) mod headers;
 mod identifiers;
@@ -37,6 +38,7 @@ pub(crate) fn design(model: &mut Model, sources: &Sources, found: &mut Vec<Diagn
     aliases::check(model, &types, found);
     identifiers::check(model, &types, found);
     headers::check(model, found);
+    discovery::check(model, found);
     forms::check(model, found);
     operations::check(model, sources, found);
     resources::check(model, found);

@@ -113,6 +113,14 @@ pub struct Server {
     pub protocol_versions: Option<Vec<String>>,
     /// Repeats each field's constraints in its description, for hosts that strip them.
     pub describe_constraints: Option<bool>,
+    /// With `search`, the server lists `search_tools` and two tools that call what it finds, in place of the catalogue.
+    #[schemars(extend("enum" = ["list", "search"]))]
+    pub discovery: Option<String>,
+    /// The tools that stay listed under `discovery: search`.
+    pub pinned: Option<OneOrMore>,
+    /// Publishes input schemas in what OpenAI's `strict` mode, or Gemini, accepts. The original ones are still enforced.
+    #[schemars(extend("enum" = ["full", "strict", "gemini"]))]
+    pub schemas: Option<String>,
     /// How clients may cache lists and resources.
     pub cache: Option<Cache>,
     /// The size in bytes that a tool's result is shortened to; 0 for no limit.

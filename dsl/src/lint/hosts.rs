@@ -3,23 +3,31 @@
 use super::{allows, raw, warning};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::reach;
-use crate::model::{Json, Kind, Model, Spanned, Tool};
+use crate::model::{Host, Json, Kind, Model, Spanned, Tool};
 
 const LONGEST_TOOL_NAME: usize = 40;
 const LONGEST_PROPERTY_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1024;
 const LARGEST_INPUT_SCHEMA: usize = 5000;
 const MOST_TOOLS: usize = 40;
+/// For a host that states no limit: past this a list crowds out the conversation.
+const CROWDING_TOOLS: usize = 128;
+const SEARCH_ADVICE: &str =
+    "set `server: {discovery: search}`, which lists a search in their place";
 
 pub(super) fn check(
     model: &Model,
+    host: Option<&Host>,
     input_schema_size: &dyn Fn(&str) -> Option<usize>,
     found: &mut Vec<Diagnostic>,
 ) {
+    let longest = host.map_or(LONGEST_DESCRIPTION, |host| host.longest_description);
+    let long_text = |text: &Spanned<String>| long_text(text, longest);
     for tool in &model.tools {
         let size = input_schema_size(&tool.name);
         let description = tool.presentation.description.as_ref();
-        let warnings = (tool_name(tool).into_iter())
+        let name = host.map_or_else(|| tool_name(tool), |host| name_for(host, model, tool));
+        let warnings = (name.into_iter())
             .chain(property_names(model, tool))
             .chain(root_union(model, tool))
             .chain(description.and_then(long_text))
@@ -46,7 +54,7 @@ pub(super) fn check(
             .flatten()
             .filter_map(long_text),
     );
-    found.extend(many_tools(model));
+    found.extend(host.map_or_else(|| many_tools(model), |host| too_many_for(host, model)));
 }
 
 fn tool_name(tool: &Tool) -> Option<Diagnostic> {
@@ -73,6 +81,25 @@ fn tool_name(tool: &Tool) -> Option<Diagnostic> {
             .note(note)
             .help("rename the tool"),
     )
+}
+
+fn name_for(host: &Host, model: &Model, tool: &Tool) -> Option<Diagnostic> {
+    let (name, title) = (&tool.name, host.title);
+    let prefix = host.prefix.map_or(0, |marks| marks + model.name.len());
+    let is_refused = |c: &char| !c.is_ascii_alphanumeric() && !host.name_marks.contains(*c);
+    let note = match (name.chars().find(is_refused), host.longest_name) {
+        (Some(mark), _) => format!("it takes no `{mark}`"),
+        (_, longest) if prefix + name.len() <= longest => return None,
+        (_, longest) if prefix == 0 => format!("it takes at most {longest} characters"),
+        (_, longest) => format!(
+            "it takes at most {longest} characters, of which {prefix} go to the server's name"
+        ),
+    };
+    let warning = warning(
+        Code::ToolName,
+        format!("{title} refuses the tool name `{name}`"),
+    );
+    Some(warning.at(name.span, "").note(note).help("rename the tool"))
 }
 
 fn property_names<'a>(model: &'a Model, tool: &'a Tool) -> impl Iterator<Item = Diagnostic> {
@@ -127,9 +154,9 @@ fn root_union(model: &Model, tool: &Tool) -> Option<Diagnostic> {
     )
 }
 
-fn long_text(text: &Spanned<String>) -> Option<Diagnostic> {
+fn long_text(text: &Spanned<String>, longest: usize) -> Option<Diagnostic> {
     let length = text.chars().count();
-    (length > LONGEST_DESCRIPTION).then(|| {
+    (length > longest).then(|| {
         warning(
             Code::LongDescription,
             format!("this text has {length} characters"),
@@ -165,6 +192,32 @@ fn many_tools(model: &Model) -> Option<Diagnostic> {
             )
             .at(first_too_many.name.span, "some hosts stop before this one")
             .note("Cursor has taken only 40 tools, and VS Code 128, from all servers together")
-            .help("add `tags`, so that people can choose some with `--tags`")
+            .help(SEARCH_ADVICE)
+            .help("or add `tags`, so that people can choose some with `--tags`")
         })
+}
+
+fn too_many_for(host: &Host, model: &Model) -> Option<Diagnostic> {
+    let first_too_many = model.tools.get(host.most_tools.unwrap_or(CROWDING_TOOLS))?;
+    let note = match host.most_tools {
+        Some(most) => format!("{} takes {most}, from all servers together", host.title),
+        None => format!(
+            "{} states no limit, but such a list crowds out the conversation",
+            host.title
+        ),
+    };
+    let advice = match model.server.searches {
+        true => "pin fewer",
+        false => SEARCH_ADVICE,
+    };
+    let warning = warning(
+        Code::ManyTools,
+        format!("{} tools are listed", model.tools.len()),
+    );
+    Some(
+        warning
+            .at(first_too_many.name.span, "")
+            .note(note)
+            .help(advice),
+    )
 }

@@ -8,6 +8,7 @@ mod binding;
 mod config;
 mod constraint;
 pub(crate) mod header;
+mod host;
 pub(crate) mod identifiers;
 mod json;
 mod number;
@@ -25,6 +26,7 @@ pub use binding::{Binding, Endpoint, Parameter};
 pub use config::{Config, ConfigEntry};
 pub use constraint::Constraint;
 pub use header::mend_headers;
+pub use host::Host;
 pub use json::Json;
 pub use mcp_gen_values::ecma::Translation as Pattern;
 pub use mcp_gen_values::rule::{Bound, Keyword, Takes};
@@ -37,7 +39,7 @@ pub use operation::{
 };
 pub use request::{Body, Filename, Fixed, Location, Next, NextSource, Placement, Request, Style};
 pub use rust::{Call, Handler, Rust, Service, When};
-pub use server::{ArgumentMode, Cache, CacheScope, ErrorCodes, Http, Server};
+pub use server::{ArgumentMode, Cache, CacheScope, ErrorCodes, Http, SchemaSubset, Server};
 pub use template::{Template, TemplateForm, TemplatePart};
 pub use types::{
     Annotations, Enum, EnumMember, EnumValue, Field, FloatType, IntegerType, Kind, NamedType,

@@ -20,6 +20,34 @@ pub struct Server {
     pub cache: Option<Cache>,
     /// Zero for no limit.
     pub result_bytes: Option<usize>,
+    /// `discovery: search`.
+    pub searches: bool,
+    /// Names of tools, none twice.
+    pub pinned: Vec<Spanned<String>>,
+    /// `None` for all of JSON Schema.
+    pub schemas: Option<SchemaSubset>,
+}
+
+impl Server {
+    /// Whether `tools/list` has the tool of this name.
+    pub fn lists(&self, tool: &str) -> bool {
+        !self.searches || self.pinned.iter().any(|name| name.as_str() == tool)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SchemaSubset {
+    Strict,
+    Gemini,
+}
+
+impl SchemaSubset {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Strict => "strict",
+            Self::Gemini => "gemini",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -39,7 +39,8 @@ places! {
     INCLUDED, "an included file": "include" "use" "config" "services" "apis" "types" "errors" "tools" "resources"
         "prompts" "notifications" "subscriptions" "$schema";
     HTTP, "`http`": "path";
-    SERVER, "`server`": "errorCodes" "arguments" "protocolVersions" "describeConstraints" "cache" "resultBytes";
+    SERVER, "`server`": "errorCodes" "arguments" "protocolVersions" "describeConstraints" "cache" "resultBytes"
+        "discovery" "pinned" "schemas";
     CACHE, "`cache`": "ttl" "scope";
     ICON, "an icon": "src" "mimeType" "sizes" "theme";
     DEFINITION, "a type definition": "type" "fields" "enum" "oneOf" "schema" "rust" "items" "values" "open"

@@ -6,7 +6,8 @@ use super::Reader;
 use super::keys::{CACHE, DESIGN, HTTP, ICON, Keys, SERVER};
 use crate::diagnostic::Code;
 use crate::model::{
-    ArgumentMode, Cache, CacheScope, ErrorCodes, Http, Json, Model, Presentation, Server,
+    ArgumentMode, Cache, CacheScope, ErrorCodes, Http, Json, Model, Presentation, SchemaSubset,
+    Server,
 };
 use crate::source::Spanned;
 use crate::yaml::{Entry, Node};
@@ -179,11 +180,24 @@ impl Reader<'_> {
             ("coerce", ArgumentMode::Coerce),
             ("lenient", ArgumentMode::Lenient),
         ];
+        const DISCOVERY: &[(&str, bool)] = &[("list", false), ("search", true)];
+        const SUBSETS: &[(&str, Option<SchemaSubset>)] = &[
+            ("full", None),
+            ("strict", Some(SchemaSubset::Strict)),
+            ("gemini", Some(SchemaSubset::Gemini)),
+        ];
         let keys = self.keys(node, node.span, &SERVER);
+        let discovery = self.optional(&keys, "discovery", |r, node| r.choice(node, DISCOVERY));
+        let tool_name = ("the name of a tool", "name an entry of `tools`");
         Some(Server {
             error_codes: self.optional(&keys, "errorCodes", |r, node| r.choice(node, CODES)),
             arguments: self.optional(&keys, "arguments", |r, node| r.choice(node, MODES)),
             protocol_versions: self.optional(&keys, "protocolVersions", Self::revisions),
+            searches: discovery == Some(true),
+            pinned: self.words(keys.get("pinned"), |name| !name.is_empty(), tool_name),
+            schemas: self
+                .optional(&keys, "schemas", |r, node| r.choice(node, SUBSETS))
+                .flatten(),
             describe_constraints: self.flag(&keys, "describeConstraints"),
             cache: self.optional(&keys, "cache", Self::cache),
             result_bytes: self.optional(&keys, "resultBytes", Self::result_bytes),

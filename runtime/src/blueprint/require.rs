@@ -32,6 +32,12 @@ macro_rules! __require {
     (schemars) => {
         $crate::__private::features::require_schemars!("schemars");
     };
+    (search) => {
+        $crate::__private::features::require_search!("search");
+    };
+    (subsets) => {
+        $crate::__private::features::require_subsets!("subsets");
+    };
     (templates) => {
         $crate::__private::features::require_templates!("templates");
     };
@@ -85,6 +91,8 @@ pub mod features {
         "pattern" => require_pattern,
         "schema" => require_schema,
         "schemars" => require_schemars,
+        "search" => require_search,
+        "subsets" => require_subsets,
         "templates" => require_templates,
         "uuid" => require_uuid,
     }

@@ -1,5 +1,7 @@
 //! From the bytes of a message to its reply, whatever carried them.
 
+#[cfg(feature = "search")]
+mod forward;
 mod methods;
 mod negotiation;
 mod observe;
@@ -21,7 +23,7 @@ pub(crate) use observe::{SPAN_TARGET, TraceParent};
 use self::methods::take_notification;
 use self::observe::{Observation, request_span};
 use self::reply::{ErrorResponse, Reply};
-use self::request::Request;
+use self::request::{Forwarded, Request};
 use crate::base::{Cancellation, yield_once};
 use crate::protocol::{
     CallToolResult, Feature, Id, Malformed, Message, Method, Revision, RpcError, Unreadable, meta,
@@ -54,19 +56,29 @@ impl Handled {
     }
 }
 
-/// Every request allocates this future, and glibc is quickest up to 1 KiB. The steps below take
-/// references to keep it small: an `async fn` stores each argument twice.
-#[inline(never)]
 pub(crate) fn dispatch(
     server: Server,
     origin: Arc<Origin>,
     bytes: Bytes,
+) -> BoxFuture<'static, Handled> {
+    dispatch_as(server, origin, bytes, None)
+}
+
+/// Every request allocates this future, and glibc is quickest up to 1 KiB. The steps below take
+/// references to keep it small: an `async fn` stores each argument twice.
+#[inline(never)]
+fn dispatch_as(
+    server: Server,
+    origin: Arc<Origin>,
+    bytes: Bytes,
+    forwarded: Option<Forwarded>,
 ) -> BoxFuture<'static, Handled> {
     Box::pin(async move {
         let incoming = Incoming {
             server: &server,
             origin: &origin,
             bytes: &bytes,
+            forwarded,
         };
         let mut message = match unreadable::parse(&bytes, server.settings().limits.nesting) {
             Ok(message) => message,
@@ -74,7 +86,8 @@ pub(crate) fn dispatch(
                 let Some(mended) = unreadable::mend(&bytes) else {
                     return incoming.unreadable(unreadable);
                 };
-                return dispatch(server.clone(), Arc::clone(&origin), mended.into()).await;
+                let (server, origin) = (server.clone(), Arc::clone(&origin));
+                return dispatch_as(server, origin, mended.into(), forwarded).await;
             }
         };
         match &mut message {
@@ -90,6 +103,7 @@ pub(crate) fn refuse(server: &Server, origin: &Arc<Origin>, message: Unreadable)
         server,
         origin,
         bytes: &Bytes::new(),
+        forwarded: None,
     }
     .unreadable(message)
 }
@@ -98,6 +112,7 @@ struct Incoming<'a> {
     server: &'a Server,
     origin: &'a Arc<Origin>,
     bytes: &'a Bytes,
+    forwarded: Option<Forwarded>,
 }
 
 impl Incoming<'_> {
@@ -111,6 +126,12 @@ impl Incoming<'_> {
             Err(malformed) => return Handled::Reply(self.refuse(malformed)),
         };
         let (id, params) = (id.as_ref(), message);
+        #[cfg(feature = "search")]
+        if !self.server.settings().lists_all_tools
+            && let Some(forwarding) = self.forward(id, &method, params)
+        {
+            return forwarding.await;
+        }
         let span = request_span(self.origin, id, &method, params);
         let observation =
             span.in_scope(|| Observation::begin(self.server, self.origin, id, &method, params));
@@ -175,7 +196,11 @@ impl Incoming<'_> {
 
     /// `None` if it was cancelled.
     async fn request(&self, id: &Id, method: &str, params: &mut Node<'_>) -> Option<Reply> {
-        let revision = match negotiation::revision_of(self.server, self.origin, method, params) {
+        let negotiate = || negotiation::revision_of(self.server, self.origin, method, params);
+        let revision = match self
+            .forwarded
+            .map_or_else(negotiate, |outer| Ok(outer.revision))
+        {
             Ok(revision) => revision,
             Err(fault) => return Some(self.error(Some(id), method, fault)),
         };
@@ -256,6 +281,7 @@ impl Incoming<'_> {
             method: Method::parse(method),
             revision,
             cancel,
+            forwarded: self.forwarded,
         }
     }
 

@@ -20,6 +20,14 @@ pub(super) struct Request<'a> {
     pub(super) method: Option<Method>,
     pub(super) revision: Revision,
     pub(super) cancel: Cancellation,
+    pub(super) forwarded: Option<Forwarded>,
+}
+
+/// What a tool call keeps of the call of `call_tool` that it came in.
+#[derive(Clone, Copy)]
+pub(super) struct Forwarded {
+    pub(super) revision: Revision,
+    pub(super) only_reads: bool,
 }
 
 impl<'a> Request<'a> {

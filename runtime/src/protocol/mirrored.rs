@@ -102,6 +102,10 @@ impl MirroredArgument {
         found
     }
 
+    pub(crate) fn is_sent(&self, headers: &HeaderMap) -> bool {
+        headers.contains_key(&self.header)
+    }
+
     /// Takes arguments that have passed their other checks.
     pub(crate) fn check_bounds(&self, arguments: &Node<'_>) -> Result<(), Violations> {
         let value = (self.path.iter()).try_fold(arguments, |value, key| value.get(key));

@@ -19,6 +19,9 @@ Options:
       --read-only              Hide every tool that is not marked readOnly
       --tools A,B              Offer only these tools, and those that --tags allows
       --tags X,Y               Offer only tools with these tags, and those that --tools allows
+      --discovery list|search  With search, list search_tools and its callers in place of the tools
+      --pin A,B                Keep these tools listed beside search_tools
+      --schemas SUBSET         Publish input schemas as full, strict (for OpenAI) or gemini
       --allow-uri PATTERN      Offer only resources that match, where * is any text (repeatable)
       --deny-uri PATTERN       Hide resources that match (repeatable)
       --rate-limit N           Let each caller make N calls a minute
@@ -105,6 +108,29 @@ pub(super) fn apply(
             Long("api-header") => builder = builder.api_header_flag(&text(&mut parser)?)?,
             #[cfg(not(feature = "api"))]
             Long(name @ ("api" | "api-header")) => return Err(lacks(&format!("--{name}"), "api")),
+            #[cfg(feature = "search")]
+            Long("discovery") => {
+                use crate::Discovery::{List, Search};
+                builder = builder.discovery(choice(
+                    "discovery",
+                    &mut parser,
+                    [("list", List), ("search", Search)],
+                )?)
+            }
+            #[cfg(feature = "search")]
+            Long("pin") => builder = builder.pin_tools(list(&mut parser)?),
+            #[cfg(not(feature = "search"))]
+            Long(name @ ("discovery" | "pin")) => {
+                return Err(lacks(&format!("--{name}"), "search"));
+            }
+            #[cfg(feature = "subsets")]
+            Long("schemas") => {
+                use crate::Schemas::{Full, Gemini, Strict};
+                let subsets = [("full", Full), ("strict", Strict), ("gemini", Gemini)];
+                builder = builder.schemas(choice("schemas", &mut parser, subsets)?)
+            }
+            #[cfg(not(feature = "subsets"))]
+            Long("schemas") => return Err(lacks("--schemas", "subsets")),
             Long("log-payloads") => builder = builder.log_payloads(true),
             Long("tags") => builder = builder.allow_tags(list(&mut parser)?),
             #[cfg(feature = "http")]
@@ -194,6 +220,19 @@ fn lacks(option: &str, feature: &str) -> lexopt::Error {
 
 fn text(parser: &mut Parser) -> Result<String, lexopt::Error> {
     parser.value()?.string()
+}
+
+fn choice<T: Copy, const N: usize>(
+    flag: &str,
+    parser: &mut Parser,
+    choices: [(&str, T); N],
+) -> Result<T, lexopt::Error> {
+    let text = text(parser)?;
+    let chosen = choices.iter().find(|(word, _)| *word == text);
+    let words = choices.map(|(word, _)| word).join(", ");
+    Ok(chosen
+        .ok_or(format!("--{flag}: `{text}` is not one of {words}"))?
+        .1)
 }
 
 fn seconds(flag: &str, parser: &mut Parser) -> Result<Duration, lexopt::Error> {

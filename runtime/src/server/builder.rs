@@ -55,6 +55,12 @@ impl Builder {
             signing_key,
         } = self;
         let registry = registry?;
+        #[cfg(feature = "search")]
+        let registry = settings
+            .finder
+            .install(registry, settings.lists_all_tools)?;
+        #[cfg(feature = "subsets")]
+        let registry = registry.published_within(settings.subset);
         settings.limits.settle().map_err(ServerError::new)?;
         settings.exposure.check(&registry)?;
         settings.throttle.check(&registry)?;

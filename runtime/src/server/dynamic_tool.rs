@@ -178,6 +178,12 @@ impl Server {
         (operation.access.scopes, operation.access.tags) = (tool.scopes, tool.tags);
         operation.timeout = tool.timeout;
         let tool = Tool::new(operation, Listing::new(listing.into()), handler);
+        #[cfg(feature = "subsets")]
+        let tool = {
+            let mut tool = tool;
+            tool.publish_within(self.settings().subset);
+            tool
+        };
         match self.registry().tools.write().entry(name.clone()) {
             indexmap::map::Entry::Occupied(_) => return Err(refuse("the name is taken")),
             indexmap::map::Entry::Vacant(place) => place.insert(Arc::new(tool)),

@@ -6,6 +6,8 @@
 mod builder;
 mod call;
 mod config;
+#[cfg(feature = "search")]
+mod discovery;
 #[cfg(feature = "schema")]
 mod dynamic_tool;
 mod error_codes;
@@ -24,6 +26,8 @@ mod scopes;
 mod settings;
 mod stream_access;
 mod subscriptions;
+#[cfg(feature = "subsets")]
+mod subset;
 mod throttle;
 
 use std::sync::{Arc, OnceLock};
@@ -38,6 +42,8 @@ pub use call::{
 pub(crate) use call::{CallRequest, Handler, Output};
 pub use config::Startup;
 pub(crate) use config::{Config, ConfigText, Declarations, Erased};
+#[cfg(feature = "search")]
+pub use discovery::Discovery;
 #[cfg(feature = "schema")]
 pub use dynamic_tool::DynamicTool;
 pub use error_codes::ErrorCodes;
@@ -54,6 +60,8 @@ pub(crate) use registry::{
 };
 pub(crate) use settings::{Options, Setup};
 pub(crate) use stream_access::Denial;
+#[cfg(feature = "subsets")]
+pub use subset::Schemas;
 pub use throttle::Rate;
 
 use self::gate::Gate;

@@ -80,8 +80,14 @@ impl View<'_> {
     #[inline]
     pub(crate) fn shows_tool(self, tool: &Tool) -> bool {
         tool.enabled.is_on()
-            && self.server.settings().exposure.shows(tool)
-            && self.hooks_show(&tool.operation.access)
+            && (tool.is_built_in
+                || self.server.settings().exposure.shows(tool)
+                    && self.hooks_show(&tool.operation.access))
+    }
+
+    #[inline]
+    pub(crate) fn lists_tool(self, tool: &Tool) -> bool {
+        (tool.is_pinned || self.server.settings().lists_all_tools) && self.shows_tool(tool)
     }
 
     pub(crate) fn shows_prompt(self, prompt: &Prompt) -> bool {

@@ -60,6 +60,13 @@ pub(crate) struct Tool {
     pub(crate) listing: Listing,
     pub(crate) enabled: Switch,
     pub(crate) read_only: bool,
+    /// Whether it is listed where a search stands for the others.
+    pub(crate) is_pinned: bool,
+    /// Whether it is that search or one of its callers, which no filter hides.
+    pub(crate) is_built_in: bool,
+    /// Its input schema, if that is published within a subset.
+    #[cfg(feature = "subsets")]
+    pub(crate) rewritten: Option<Box<crate::value::subset::Rewritten>>,
     pub(crate) handler: Handler,
 }
 
@@ -345,6 +352,10 @@ impl Tool {
         operation.mirrored = schema.map(MirroredArgument::find_all).unwrap_or_default();
         Self {
             read_only: matches!(hint, Some(Node::Bool(true))),
+            is_pinned: false,
+            is_built_in: false,
+            #[cfg(feature = "subsets")]
+            rewritten: None,
             enabled: Switch::default(),
             operation: Arc::new(operation),
             listing,

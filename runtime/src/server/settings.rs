@@ -24,6 +24,12 @@ pub(crate) struct Settings {
     pub(crate) cache: CacheHint,
     pub(crate) page_size: Option<usize>,
     pub(crate) result_bytes: Option<usize>,
+    /// If not, only the pinned ones.
+    pub(crate) lists_all_tools: bool,
+    #[cfg(feature = "search")]
+    pub(super) finder: super::discovery::Finder,
+    #[cfg(feature = "subsets")]
+    pub(super) subset: Option<crate::value::subset::Subset>,
     pub(crate) limits: Limits,
     pub(crate) config: Config,
     pub(crate) exposure: Exposure,
@@ -45,6 +51,11 @@ impl Default for Settings {
             cache: CacheHint::private(Duration::ZERO),
             page_size: None,
             result_bytes: None,
+            lists_all_tools: true,
+            #[cfg(feature = "search")]
+            finder: Default::default(),
+            #[cfg(feature = "subsets")]
+            subset: None,
             limits: Limits::default(),
             config: Config::default(),
             exposure: Exposure::default(),

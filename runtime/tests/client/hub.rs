@@ -166,3 +166,55 @@ fn every_hosts_spelling_of_a_transport_is_read() {
         assert_eq!(config.warnings(), [""; 0]);
     }
 }
+
+#[tokio::test]
+async fn a_search_covers_all_servers_and_asks_those_that_search_themselves() {
+    let hub = new_hub();
+    let _plain = join(&hub, "mail", "send_invoice").await;
+    let _other = join(&hub, "wiki", "read_page").await;
+    let (mut large, transport) = Peer::new();
+    let stand_ins =
+        ["search_tools", "call_tool", "call_read_only_tool"].map(|name| json!({"name": name}));
+    let (connected, _) = tokio::join!(hub.connect("shop", transport), async {
+        large.handshake("2025-11-25").await;
+        large
+            .answer("tools/list", json!({"tools": stand_ins}))
+            .await
+    });
+    connected.unwrap();
+
+    let mut search = async |query: &str, found: Value| {
+        let answer = large.answer("tools/call", text(&json!({"tools": found}).to_string()));
+        let (tools, request) = tokio::join!(hub.search_tools(query, 5), answer);
+        assert_eq!(request["params"]["arguments"]["query"], query);
+        Vec::from_iter(tools.into_iter().map(|tool| tool.name))
+    };
+    let found = json!([{"name": "void_invoice"}, {"name": "bill"}]);
+    assert_eq!(
+        search("send invoices", found.clone()).await,
+        [
+            "mcp_mail_send_invoice",
+            "mcp_shop_void_invoice",
+            "mcp_shop_bill"
+        ]
+    );
+    assert_eq!(
+        search("void the wiki", json!([])).await,
+        ["mcp_wiki_read_page"]
+    );
+    hub.disconnect("wiki").await;
+    assert!(search("wiki", json!([])).await.is_empty());
+    hub.set_ranker(async |_, tools| {
+        Ok(Vec::from_iter(tools.last().map(|it| it.name().to_owned())))
+    });
+    assert_eq!(search("send invoices", found).await, ["mcp_shop_bill"]);
+
+    let (result, request) = tokio::join!(
+        hub.call_tool("mcp_shop_bill", ()).into_future(),
+        large.answer("tools/call", text("billed"))
+    );
+    assert_eq!(
+        (result.unwrap().text(), &request["params"]["name"]),
+        ("billed".into(), &json!("bill"))
+    );
+}

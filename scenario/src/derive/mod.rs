@@ -32,7 +32,7 @@ pub fn derive(catalog: &Value, policy: &Policy) -> Derivation {
         untested: Vec::new(),
         stand_ins: policy.stand_ins.clone(),
     };
-    derivation.catalog(catalog);
+    derivation.catalog(catalog, policy);
     for tool in items(&catalog["tools"]) {
         derivation.tool(tool, policy);
     }
@@ -54,7 +54,7 @@ pub fn derive(catalog: &Value, policy: &Policy) -> Derivation {
 }
 
 impl Derivation {
-    fn catalog(&mut self, catalog: &Value) {
+    fn catalog(&mut self, catalog: &Value, policy: &Policy) {
         for (key, method) in [
             ("tools", "tools/list"),
             ("resources", "resources/list"),
@@ -84,6 +84,12 @@ impl Derivation {
                         json!({"$contains": named(entry)}),
                     );
                 }
+            } else if key == "tools" && policy.searches {
+                let search = json!({"$contains": {"name": "search_tools"}});
+                expect(&format!("{method} has search_tools"), &[], search);
+            } else if key == "tools" && policy.rewrites_schemas {
+                let names = entries.iter().map(named).collect();
+                expect(&format!("{method} has the design's names"), &[], names);
             } else if !entries.is_empty() {
                 expect(
                     &format!("{method} matches the design"),

@@ -12,6 +12,10 @@ pub struct Policy {
     pub drops_unknown_keys: bool,
     /// `errorCodes: mcp`: a tool may refuse arguments with `isError`.
     pub refuses_by_result: bool,
+    /// `discovery: search`: the list of tools is not the design's.
+    pub searches: bool,
+    /// `schemas`: nor are the input schemas in it.
+    pub rewrites_schemas: bool,
     /// By tool, the strings that fill the path of its request.
     pub path_strings: HashMap<String, Vec<String>>,
     /// The APIs that no request may reach.
@@ -32,6 +36,8 @@ impl Policy {
         Self {
             drops_unknown_keys: design.server.arguments == Some(ArgumentMode::Lenient),
             refuses_by_result: design.server.error_codes == Some(ErrorCodes::Mcp),
+            searches: design.server.searches,
+            rewrites_schemas: design.server.schemas.is_some(),
             path_strings: design.tools.iter().filter_map(path_strings).collect(),
             stand_ins: Vec::from_iter(design.apis.iter().map(|api| api.name.value.clone())),
         }

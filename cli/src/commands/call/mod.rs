@@ -27,6 +27,8 @@ use crate::output;
 
 const USAGE: &str = "mcp-gen call [OPTIONS] [TOOL] [ARGUMENT]... (--url URL | --config FILE | --design FILE | -- COMMAND...)";
 
+const SEARCH_RESULTS: usize = 10;
+
 const EXAMPLES: &str = r#"Examples:
   mcp-gen call -- target/debug/server                     List what it offers
   mcp-gen call add a=1 b=2 -- target/debug/server         Call a tool
@@ -49,6 +51,9 @@ pub(crate) struct Args {
     /// Get this prompt, with the arguments given
     #[arg(long, value_name = "NAME")]
     prompt: Option<String>,
+    /// List the tools that best match these words, from all the servers of --config
+    #[arg(long, value_name = "QUERY", conflicts_with_all = ["words", "read", "prompt", "server", "url", "design", "command"])]
+    search: Option<String>,
     /// A server that is running
     #[arg(long, group = "target")]
     url: Option<String>,
@@ -177,7 +182,11 @@ async fn with_client(
         print(args, result.as_json(), display::prompt)
     } else if let Some(name) = tool {
         // The list only helps to type the arguments; a server may hide a tool and still run it.
-        let tools = client.list_tools().await.unwrap_or_default();
+        let mut tools = client.list_tools().await.unwrap_or_default();
+        let lists = |name: &str| tools.iter().any(|tool| tool.name == name);
+        if !lists(name) && lists("search_tools") && lists("call_read_only_tool") {
+            tools = found_by_name(client, name).await.unwrap_or_default();
+        }
         let schema = tools
             .iter()
             .find(|tool| tool.name == name)
@@ -189,6 +198,12 @@ async fn with_client(
     } else {
         print(args, &catalog(client).await?, display::catalog)
     }
+}
+
+async fn found_by_name(client: &Client, name: &str) -> Option<Vec<Tool>> {
+    let result = client.call_tool("search_tools", json!({"query": name, "limit": 1}));
+    let mut found: Value = result.await.ok()?.text().parse().ok()?;
+    serde_json::from_value(found.get_mut("tools")?.take()).ok()
 }
 
 async fn with_hub(
@@ -211,7 +226,14 @@ async fn with_hub(
         tool.name = offered.name;
         tool
     };
-    let tools: Vec<Tool> = hub.tools().into_iter().map(under_hub_name).collect();
+    let mut tools = match &args.search {
+        Some(query) => hub.search_tools(query, SEARCH_RESULTS).await,
+        None => hub.tools(),
+    };
+    if let Some(name) = tool.filter(|name| tools.iter().all(|listed| listed.name != *name)) {
+        tools.extend(hub.search_tools(name, SEARCH_RESULTS).await);
+    }
+    let tools: Vec<Tool> = tools.into_iter().map(under_hub_name).collect();
     let outcome = match (
         tool,
         tools

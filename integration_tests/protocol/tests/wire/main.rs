@@ -1,6 +1,7 @@
 //! What a generated server does on the wire.
 
 mod arguments;
+mod discovery;
 mod errors;
 mod extensions;
 mod input;
@@ -17,6 +18,7 @@ mod revisions;
 mod stalls;
 mod streams;
 mod subscriptions;
+mod subsets;
 #[path = "../support/mod.rs"]
 #[allow(unreachable_pub, reason = "shared with another test binary")]
 mod support;

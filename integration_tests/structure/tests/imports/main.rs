@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["value"],
     &["uri"],
     &["base"],
-    &["http_client"],
+    &["http_client", "search"],
     &["protocol"],
     &["session"],
     &["store"],

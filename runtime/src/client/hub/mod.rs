@@ -3,6 +3,7 @@
 mod config;
 mod entry;
 mod names;
+mod search;
 mod variables;
 
 use std::collections::BTreeMap;
@@ -18,10 +19,12 @@ use tokio_util::task::AbortOnDropHandle;
 pub use self::config::HubConfig;
 pub use self::names::HubTool;
 use self::names::Names;
+use self::search::Searchable;
 use super::{
     Call, Client, ClientBuilder, ClientError, Interest, Subscription, Tool, ToolResult, Transport,
 };
 use crate::base::opaque_debug;
+use crate::search::Ranker;
 
 /// The pause before listening again to a server that ended a subscription. It doubles while the
 /// server keeps doing that at once.
@@ -67,12 +70,24 @@ struct Shared {
 struct State {
     members: BTreeMap<String, Member>,
     names: Names,
+    /// Made by a search, and dropped when the tools change.
+    searchable: Option<Arc<Searchable>>,
+    ranker: Option<Ranker>,
 }
 
 struct Member {
     client: Client,
     tools: Vec<HubTool>,
+    /// Those that it does not list, but that a search has found, by their names in the hub.
+    found: BTreeMap<String, HubTool>,
     _following: AbortOnDropHandle<()>,
+}
+
+impl State {
+    fn members_mut(&mut self) -> &mut BTreeMap<String, Member> {
+        self.searchable = None;
+        &mut self.members
+    }
 }
 
 impl Hub {
@@ -131,9 +146,10 @@ impl Hub {
             let member = Member {
                 client,
                 tools: state.names.assign(name, tools),
+                found: BTreeMap::new(),
                 _following: AbortOnDropHandle::new(tokio::spawn(following)),
             };
-            state.members.insert(name.to_owned(), member)
+            state.members_mut().insert(name.to_owned(), member)
         };
         self.close_removed(replaced).await;
         Ok(())
@@ -141,7 +157,7 @@ impl Hub {
 
     /// Closes the connection to a server, and tells whether there was one.
     pub async fn disconnect(&self, name: &str) -> bool {
-        let member = self.shared.state.lock().members.remove(name);
+        let member = self.shared.state.lock().members_mut().remove(name);
         let existed = member.is_some();
         self.close_removed(member).await;
         existed
@@ -149,7 +165,7 @@ impl Hub {
 
     /// Closes every connection.
     pub async fn close(&self) {
-        let members = std::mem::take(&mut self.shared.state.lock().members);
+        let members = std::mem::take(self.shared.state.lock().members_mut());
         self.shared.changes.send_replace(());
         let closing = members
             .into_values()
@@ -178,7 +194,8 @@ impl Hub {
     pub fn call_tool(&self, name: &str, arguments: impl Serialize) -> Call<ToolResult> {
         let state = self.shared.state.lock();
         let found = state.members.values().find_map(|member| {
-            let offered = member.tools.iter().find(|tool| tool.name == name)?;
+            let listed = member.tools.iter().find(|tool| tool.name == name);
+            let offered = listed.or(member.found.get(name))?;
             Some((member.client.clone(), offered.tool.name.clone()))
         });
         drop(state);
@@ -258,12 +275,24 @@ async fn follow(
 /// Replaces a server's tools, or with `None` removes it, unless `client` has itself been replaced.
 fn update(hub: &Weak<Shared>, name: &str, client: &Client, tools: Option<Vec<Tool>>) {
     let Some(hub) = hub.upgrade() else { return };
-    let State { members, names } = &mut *hub.state.lock();
+    let State {
+        members,
+        names,
+        searchable,
+        ..
+    } = &mut *hub.state.lock();
+    *searchable = None;
     let current = members
         .get_mut(name)
         .filter(|member| Arc::ptr_eq(&member.client.connection, &client.connection));
     match (current, tools) {
-        (Some(member), Some(tools)) => member.tools = names.assign(name, tools),
+        (Some(member), Some(tools)) => {
+            member.tools = names.assign(name, tools);
+            member
+                .tools
+                .iter()
+                .for_each(|listed| drop(member.found.remove(&listed.name)));
+        }
         (Some(_), None) => drop(members.remove(name)),
         (None, _) => return,
     }

@@ -16,7 +16,7 @@ const LARGEST_PAGE: usize = 9 << 20;
 pub(super) fn tools(request: &Request<'_>, params: &Node<'_>) -> Result<Bytes, Fault> {
     let view = request.view();
     let tools = request.server.registry().tools.read_recursive();
-    let visible = tools.values().filter(|tool| view.shows_tool(tool));
+    let visible = tools.values().filter(|tool| view.lists_tool(tool));
     simple_list(request, params, "tools", visible.map(|tool| &tool.listing))
 }
 
@@ -85,7 +85,7 @@ impl Server {
         let owner = Caller::OWNER;
         let view = self.view(&owner);
         let tools = self.registry().tools.read_recursive();
-        let tools = tools.values().filter(|tool| view.shows_tool(tool));
+        let tools = tools.values().filter(|tool| view.lists_tool(tool));
         format!(
             r#"{{"tools":[{}],"resources":[{}],"resourceTemplates":[{}],"prompts":[{}]}}"#,
             join(tools.map(|tool| &tool.listing)),

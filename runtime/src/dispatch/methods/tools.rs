@@ -6,19 +6,27 @@ use bytes::Bytes;
 
 use super::tool_result;
 use crate::dispatch::request::{Request, take_arguments};
+use crate::protocol::MirroredArgument;
 use crate::server::{Fault, Tool};
 use crate::value::Node;
 
 pub(super) async fn call(request: &Request<'_>, params: &mut Node<'_>) -> Result<Bytes, Fault> {
     let tool = find(request, &request.required_text(params, "name")?)?;
     let operation = &tool.operation;
+    #[cfg(feature = "search")]
+    if let Some(forwarded) = request.forwarded {
+        tool.accept_forwarded(forwarded.only_reads)?;
+    }
     request.view().require_scopes(operation)?;
 
     let mut arguments = take_arguments(params);
     if let Some(headers) = request.origin.mirrored_headers()
         && !request.revision.has_handshake()
     {
-        for argument in &operation.mirrored {
+        let is_due = |argument: &&MirroredArgument| {
+            argument.is_sent(headers) || knows_headers(request, &tool)
+        };
+        for argument in operation.mirrored.iter().filter(is_due) {
             argument
                 .check(headers, &arguments)
                 .map_err(Fault::bad_request)?;
@@ -27,6 +35,10 @@ pub(super) async fn call(request: &Request<'_>, params: &mut Node<'_>) -> Result
     let context = request.call(operation, None, params)?;
     *params = Node::Null;
     let call = context.admit().await?;
+    #[cfg(feature = "subsets")]
+    if let Some(schema) = &tool.rewritten {
+        schema.restore(&mut arguments);
+    }
     call.context().check_input(&mut arguments)?;
     let output = call.run(&tool.handler, arguments).await?;
 
@@ -36,6 +48,15 @@ pub(super) async fn call(request: &Request<'_>, params: &mut Node<'_>) -> Result
     );
     let result = tool_result::of(&tool, output, limit, request.revision)?;
     Ok(request.reply(&result))
+}
+
+/// A client repeats an argument in a header only if the listing of the tool that it calls says so.
+fn knows_headers(request: &Request<'_>, tool: &Tool) -> bool {
+    #[cfg(feature = "subsets")]
+    if tool.rewritten.is_some() {
+        return false;
+    }
+    request.forwarded.is_none() && request.view().lists_tool(tool)
 }
 
 fn find(request: &Request<'_>, name: &str) -> Result<Arc<Tool>, Fault> {

@@ -33,6 +33,8 @@ pub struct Operation {
     pub(crate) usual_result_bytes: Option<usize>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) cache: Option<CacheHint>,
+    /// The method and path of its request, for a search to find.
+    pub(crate) route: String,
     /// The arguments that a client repeats in headers.
     pub(crate) mirrored: Vec<MirroredArgument>,
     /// The schemas of a tool that was added while the server runs, and so cannot be `static`.
@@ -61,6 +63,7 @@ impl Operation {
             usual_result_bytes: None,
             timeout: None,
             cache: None,
+            route: String::new(),
             mirrored: Vec::new(),
             input_schema: None,
             output_schema: None,
