@@ -10,7 +10,7 @@ npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$suite" \
 serve URL mcp-gen-conformance --http 127.0.0.1:0
 
 # conforms REVISION SCENARIOS CHECKS: beyond the suite's own verdict, the scenarios that it does not
-# score pass too, and none warns. The tasks extension is not implemented.
+# score pass too, and none warns.
 conforms() {
     local results=$scratch/$1 scenarios passed faults
     if ! "$suite/node_modules/.bin/conformance" server --url "$URL" --requirements "$1" \
@@ -18,7 +18,6 @@ conforms() {
         cat "$results.log"
         return 1
     fi
-    rm -rf "$results"/server-tasks-*
     scenarios=$(find "$results" -name checks.json | wc -l)
     passed=$(cat "$results"/*/checks.json | grep -c '"status": "SUCCESS"')
     faults=$(grep -E -B4 -A4 '"status": "(FAILURE|WARNING)"' "$results"/*/checks.json || true)

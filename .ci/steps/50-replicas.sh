@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Replicas over Debian's Redis and behind its nginx, on loopback: the scenarios, a change heard on
-# the other replica, a restart of Redis, and the death of a replica.
+# the other replica, a restart of Redis, the death of a replica, and shared tasks.
 set -euo pipefail
 # shellcheck source=.ci/replicas.sh
 source .ci/replicas.sh
@@ -17,7 +17,7 @@ fi
 # Across the workspace, features unify as they did for `cargo test`, and little is built twice.
 everything=(--quiet --workspace --features "mcp-gen-example/redis,mcp-gen-operations-tests/redis-server")
 cargo build "${everything[@]}" --bin mcp-gen --bin mcp-gen-example --test operations
-cargo test "${everything[@]}" --test operations replicas::
+cargo test "${everything[@]}" --test operations -- replicas:: in_redis
 export PATH=${CARGO_TARGET_DIR:-$PWD/target}/debug:$PATH
 
 redis_port=$(free_port)

@@ -174,6 +174,7 @@ fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
             old.get("stream"),
             new.get("stream"),
         );
+        task([old, new].map(|facts| facts.get("task")), subject);
     }
     let hint = |tool: Operation<'_>, key| tool.listed.get("annotations")?.flag_at(key);
     let read_only = [old, new].map(|tool| hint(tool, "readOnlyHint") == Some(true));
@@ -190,6 +191,21 @@ fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
     if was_open != is_open {
         subject.add(false, "", format!("`openWorld` is now {is_open}"));
     }
+}
+
+fn task(tasks: [Option<&Json>; 2], subject: &mut Subject<'_>) {
+    // `None` for a tool that is no task.
+    match tasks.map(|task| task?.flag_at("required")) {
+        [None | Some(false), Some(true)] => {
+            subject.add(true, "", "now refuses a client that cannot follow a task")
+        }
+        [Some(true), Some(false)] => subject.add(false, "", "no longer requires a task"),
+        [None, Some(false)] => subject.add(false, "", "may now run as a task"),
+        [Some(_), None] => subject.add(false, "", "no longer runs as a task"),
+        _ => {}
+    }
+    let [old, new] = tasks.map(|task| task?.text_at("ttl"));
+    subject.value(false, "the task's `ttl`", old, new);
 }
 
 /// Compares the kinds of output, where designs tell them, and the schemas if those are the same.

@@ -46,13 +46,15 @@ subscriptions: {changes: {resource: item}}
 
 /// The edit, whether it breaks, and the line that tells of it.
 #[rustfmt::skip]
-const EDITS: [(&str, &str, bool, &str); 33] = [
+const EDITS: [(&str, &str, bool, &str); 35] = [
     ("  wipe:", "  purge:", true, "tool `wipe`: renamed to `purge`"),
     ("  wipe: {", "  # {", true, "tool `wipe`: removed"),
     ("tools:", "tools:\n  more: {description: More.}", false, "tool `more`: added"),
     ("description: Find.", "description: Search.", false, "tool `find`: `description` changed"),
     ("readOnly: true", "readOnly: false", true, "tool `find`: no longer read-only"),
     ("idempotent: true", "idempotent: false", true, "tool `wipe`: no longer idempotent, so a retry is not safe"),
+    ("stream: i16", "stream: i16, task: true", false, "tool `wipe`: may now run as a task"),
+    ("stream: i16", "stream: i16, task: required", true, "tool `wipe`: now refuses a client that cannot follow a task"),
     ("[read]", "[read, admin]", true, "tool `find`: now needs the scope \"admin\""),
     ("[read]", "[]", false, "tool `find`: no longer needs the scope \"read\""),
     ("      tree?", "      page: u8\n      tree?", true, "tool `find`, input.page: a new required field"),

@@ -21,6 +21,10 @@ types:
     form: true
     fields:
       ok: boolean
+  Consent:
+    form: true
+    fields:
+      confirm: boolean
   Topic:
     form: true
     fields:
@@ -139,6 +143,35 @@ tools:
   test_input_required_result_multiple_inputs: {description: Asks three questions in one round., output: text}
   test_input_required_result_multi_round: {description: Asks two questions in turn., output: text}
   test_input_required_result_capabilities: {description: Asks only what the client can answer., output: text}
+  greet:
+    description: Never becomes a task.
+    input: {name: string}
+    output: text
+    call: format!("Hello, {name}!")
+  slow_compute:
+    description: Takes as long as it is told to.
+    input: {seconds: u16, label?: string}
+    output: text
+    task: true
+  failing_job:
+    description: Ends with an error for the model.
+    task: required
+  protocol_error_job:
+    description: Ends with an error of the protocol.
+    task: true
+  confirm_delete:
+    description: Asks while it is a task.
+    input: {filename: string}
+    output: text
+    task: true
+  multi_input:
+    description: Asks two things at once while it is a task.
+    output: text
+    task: true
+  test_tool_with_task:
+    description: Asks before it becomes a task.
+    output: text
+    task: {required: true, deferred: true}
 
 resources:
   static_text:

@@ -99,6 +99,18 @@ fn operation(shapes: Shapes<'static>, lowered: &Lowered<'_>) -> Operation {
     if let Some(limit) = lowered.timeout {
         operation = operation.timeout(limit);
     }
+    if let Some(task) = lowered.task {
+        operation = operation.task();
+        if task.required {
+            operation = operation.task_required();
+        }
+        if task.deferred {
+            operation = operation.task_deferred();
+        }
+        if let Some(ttl) = task.ttl {
+            operation = operation.task_ttl(ttl);
+        }
+    }
     if let Some(bytes) = lowered.result_bytes {
         operation = operation.result_bytes(bytes);
     }

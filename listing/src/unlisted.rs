@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::{
-    ArgumentMode, Content, Direction, ErrorCodes, Json, Output, ResourceOutput, Spanned, Type,
+    ArgumentMode, Content, Direction, ErrorCodes, Json, Output, ResourceOutput, Spanned, Task, Type,
 };
 
 use mcp_gen_lowering::apis;
@@ -59,6 +59,7 @@ pub(crate) fn of<'d>(design: &'d Design) -> Json {
             ("stream", result(tool.stream.as_ref())),
             ("request", apis::tool(design, tool).unwrap_or(Json::Null)),
             ("resultBytes", spelled(tool.result_bytes)),
+            ("task", tool.task.map_or(Json::Null, task)),
         ];
         (tool.name.as_str(), object(facts))
     });
@@ -192,6 +193,11 @@ fn server(design: &Design) -> Json {
 
 fn spelled(count: Option<usize>) -> Json {
     count.map_or(Json::Null, |count| count.to_string().into())
+}
+
+fn task(task: Task) -> Json {
+    let ttl = task.ttl.map_or(Json::Null, |ttl| format!("{ttl:?}").into());
+    object([("required", Json::Bool(task.required)), ("ttl", ttl)])
 }
 
 fn texts(texts: &[Spanned<String>]) -> Json {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mcp_gen_dsl::model::{
     Cache, CacheScope, Content, Model, Notification, Output, Prompt, Resource, ResourceOutput,
-    Spanned, Tool, Type,
+    Spanned, Task, Tool, Type,
 };
 
 use crate::catalog::mime_type;
@@ -25,6 +25,7 @@ pub struct Operation<'d> {
     pub scopes: Vec<&'d str>,
     pub tags: Vec<&'d str>,
     pub timeout: Option<Duration>,
+    pub task: Option<Task>,
     pub result_bytes: Option<usize>,
     pub cache: Option<CacheHint>,
 }
@@ -43,6 +44,7 @@ impl<'d> Operation<'d> {
             aliases: words(&tool.aliases),
             tags: words(&tool.tags),
             timeout: tool.timeout,
+            task: tool.task,
             result_bytes: tool.result_bytes,
             ..Self::new(&tool.name, tool.input.as_ref(), &tool.scopes)
         }

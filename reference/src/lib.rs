@@ -325,6 +325,23 @@ impl Page<'_> {
                 tool.timeout.map(|timeout| format!("{timeout:?}")),
             )
             .fact(
+                "Task",
+                tool.task
+                    .into_iter()
+                    .flat_map(|task| {
+                        let when = if task.required {
+                            "required"
+                        } else {
+                            "if the client can follow one"
+                        };
+                        [
+                            Some(when.to_owned()),
+                            task.ttl.map(|ttl| format!("kept for {ttl:?}")),
+                        ]
+                    })
+                    .flatten(),
+            )
+            .fact(
                 "May fail with",
                 match &tool.errors {
                     Some(listed) => listed.iter().map(|name| link("error", name)).collect(),

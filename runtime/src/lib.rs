@@ -56,6 +56,7 @@
 //! | `oauth` | `Builder::oauth`: the server as an OAuth resource server |
 //! | `redis`, `redis-tls` | `Builder::redis`: replicas that share notifications and sessions; and `rediss://` |
 //! | `links` | `Context::elicit_url` and `Server::verify_link`: sending the person to a web page |
+//! | `state` | `Builder::state`: tasks that survive a restart, in an SQLite file |
 //! | `metrics` | Counts and durations of requests, through the `metrics` facade |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
 //! | `sign-in` | `ClientBuilder::sign_in`: the client gets its own OAuth tokens |
@@ -71,6 +72,7 @@
 //! | `schemars` | `rust:` types whose schema comes from `schemars` |
 //! | `search` (default) | `server.discovery`, `--discovery` and `--pin`. `api` and `client` turn it on. |
 //! | `subsets` | `server.schemas` and `--schemas`. `api` turns it on. |
+//! | `tasks` | `task:` tools, through the tasks extension |
 //! | `templates` | Prompt and error texts with more than `{{ name }}` holes |
 //!
 //! # Stability
@@ -91,7 +93,8 @@
         feature = "oauth",
         feature = "redis",
         feature = "run",
-        feature = "schema"
+        feature = "schema",
+        feature = "state"
     )),
     allow(dead_code, unused_imports)
 )]
@@ -114,11 +117,13 @@ mod server;
 mod session;
 #[cfg(feature = "http")]
 mod store;
+#[cfg(feature = "tasks")]
+mod tasks;
 mod transport;
 mod uri;
 mod value;
 
-pub use base::{Caller, Error, Limits, OperationInfo, OperationKind, ServerError};
+pub use base::{Caller, Error, Limits, OperationInfo, OperationKind, ServerError, TaskLimits};
 pub use protocol::{
     CacheHint, ClientInfo, Completion, Content, LogLevel, PromptMessage, Resource,
     ResourceContents, ResourcePage, Revision, Role, RpcError, Sampled, Sampling, UnknownRevision,

@@ -2,7 +2,8 @@
 
 use mcp_gen_dsl::model::{
     ArgumentMode, Direction, ErrorCodes, Name, Output, Prompt, Resource, ResourceOutput,
-    SchemaSubset, Tool, Type,
+    SchemaSubset, Task,
+    Tool, Type,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -224,6 +225,13 @@ fn operation(module: &Module<'_, '_>, operation: &Operation<'_>) -> TokenStream 
     } else {
         "output"
     };
+    let task = operation.task.inspect(|_| module.require("tasks"));
+    let Task {
+        required,
+        deferred,
+        ttl,
+    } = task.unwrap_or_default();
+    let flag = |is_set: bool| is_set.then(TokenStream::new);
     let settings = [
         ("aliases", list(&operation.aliases)),
         ("input", shape(operation.input)),
@@ -235,6 +243,10 @@ fn operation(module: &Module<'_, '_>, operation: &Operation<'_>) -> TokenStream 
             "timeout",
             operation.timeout.map(|limit| module.duration(limit)),
         ),
+        ("task", flag(task.is_some() && !required)),
+        ("task_required", flag(required)),
+        ("task_deferred", flag(deferred)),
+        ("task_ttl", ttl.map(|ttl| module.duration(ttl))),
         ("result_bytes", operation.result_bytes.map(byte_count)),
         ("cache", operation.cache.map(|hint| module.cache_hint(hint))),
     ];

@@ -191,6 +191,7 @@ mod tests {
         ("/definitions/Call", keys::HOOK),
         ("/definitions/Error", keys::ERROR),
         ("/definitions/Tool", keys::TOOL),
+        ("/definitions/Task", keys::TASK),
         ("/definitions/Resource", keys::RESOURCE),
         ("/definitions/Prompt", keys::PROMPT),
         ("/definitions/Message", keys::MESSAGE),

@@ -45,6 +45,8 @@ pub struct Tool {
     pub scopes: Option<Vec<Text>>,
     /// How long a call may take, such as `30s`.
     pub timeout: Option<Duration>,
+    /// Runs each call as a task, for a client that can follow one; `required` refuses any other.
+    pub task: Option<TaskSetting>,
     /// The size in bytes that its result is shortened to; 0 for no limit.
     pub result_bytes: Option<u32>,
     #[schemars(flatten)]
@@ -198,4 +200,23 @@ pub struct Subscription {
     pub description: Option<Text>,
     /// Runs for each URI while it has subscribers, and reports changes.
     pub watch: Option<Hook>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum TaskSetting {
+    Switch(bool),
+    Required(#[schemars(extend("const" = "required"))] String),
+    Task(Task),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct Task {
+    /// Refuses a client that cannot follow a task.
+    pub required: Option<bool>,
+    /// How long the task may run, and how long its result is then kept; `1h` by default.
+    pub ttl: Option<Duration>,
+    /// The task begins only when the method calls `ctx.start_task()`.
+    pub deferred: Option<bool>,
 }

@@ -35,7 +35,7 @@ pub use number::Number;
 pub use operation::{
     Content, Direction, DynamicResource, EmbeddedFile, Failure, FailureKind, Hints, Message,
     MessageContent, Notification, Output, Presentation, Prompt, Resource, ResourceOutput, Role,
-    Subscription, Tool,
+    Subscription, Task, Tool,
 };
 pub use request::{Body, Filename, Fixed, Location, Next, NextSource, Placement, Request, Style};
 pub use rust::{Call, Handler, Rust, Service, When};

@@ -44,6 +44,7 @@ pub struct Tool {
     pub scopes: Vec<Spanned<String>>,
     /// Whole milliseconds, above zero.
     pub timeout: Option<Duration>,
+    pub task: Option<Task>,
     /// Zero for no limit.
     pub result_bytes: Option<usize>,
     pub handler: Handler,
@@ -58,6 +59,17 @@ pub enum Output {
     Text,
     Content,
     Value(Box<Type>),
+}
+
+/// How a tool's calls become tasks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Task {
+    /// Whether a client without the extension is refused.
+    pub required: bool,
+    /// Whether the method says when the task begins. Never for a `request`.
+    pub deferred: bool,
+    /// Whole milliseconds, above zero.
+    pub ttl: Option<Duration>,
 }
 
 /// MCP's hints; only those that the design gives, or that a request's method implies, are published.

@@ -52,7 +52,8 @@ places! {
     ERROR, "an error": "description" "fields" "kind" "when" "status" "api" "operations";
     TOOL, "a tool": "description" "title" "icons" "meta" "deprecated" "alias" "errors"
         "input" "output" "stream" "readOnly" "destructive"
-        "idempotent" "openWorld" "tags" "scopes" "timeout" "resultBytes" "call" "blocking" "request" "allow";
+        "idempotent" "openWorld" "tags" "scopes" "timeout" "task" "resultBytes" "call" "blocking" "request" "allow";
+    TASK, "`task`": "required" "ttl" "deferred";
     RESOURCE, "a resource": "uri" "description" "title" "icons" "meta" "deprecated"
         "mimeType" "scopes" "cache" "text"
         "file" "output" "params" "call" "blocking" "request" "list";

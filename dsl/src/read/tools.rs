@@ -1,9 +1,9 @@
 //! `tools` and `errors`.
 
 use super::Reader;
-use super::keys::{ERROR, TOOL};
+use super::keys::{ERROR, TASK, TOOL};
 use super::values::name_of;
-use crate::model::{Failure, FailureKind, Hints, Output, Tool};
+use crate::model::{Failure, FailureKind, Hints, Output, Task, Tool};
 use crate::yaml::{Entry, Node};
 
 impl Reader<'_> {
@@ -41,9 +41,53 @@ impl Reader<'_> {
             tags: self.words(keys.get("tags"), is_tag, tag),
             scopes: self.scopes(&keys),
             timeout: self.optional(&keys, "timeout", Self::timeout),
+            task: self.optional(&keys, "task", |reader, node| {
+                reader.task(node, keys.has("request"))
+            }),
             result_bytes: self.optional(&keys, "resultBytes", Self::result_bytes),
             handler,
             allow: self.allow(&keys),
+        })
+    }
+
+    fn task(&mut self, node: &Node, is_request: bool) -> Option<Task> {
+        if node.as_map().is_none() {
+            let required = node.text() == Some("required");
+            if !required && node.as_bool().is_none() {
+                let help = "write `true` or `required`, or a map such as `{ttl: 1d}`".to_owned();
+                self.wrong_shape(node, "`true`, `false`, `required` or a map", Some(help));
+            }
+            let task = Task {
+                required,
+                ..Task::default()
+            };
+            return (required || node.as_bool()?).then_some(task);
+        }
+        let keys = self.keys(node, node.span, &TASK);
+        let deferred = self.optional(&keys, "deferred", |reader, node| {
+            match reader.boolean(node)? {
+                true if is_request => {
+                    let help =
+                        "a `request` has no method to call `ctx.start_task()`: remove `deferred`";
+                    reader.bad_value(node, "possible here", help)
+                }
+                deferred => Some(deferred),
+            }
+        });
+        let ttl = self.optional(&keys, "ttl", |reader, node| {
+            match reader.duration(node)? {
+                ttl if ttl.is_zero() => reader.bad_value(
+                    node,
+                    "a usable time to live",
+                    "give the task some time, as in `1h`",
+                ),
+                ttl => Some(ttl),
+            }
+        });
+        Some(Task {
+            required: self.optional(&keys, "required", Self::boolean) == Some(true),
+            deferred: deferred == Some(true),
+            ttl,
         })
     }
 

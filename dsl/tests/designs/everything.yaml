@@ -82,6 +82,7 @@ tools:
   search:
     <<: *reading
     timeout: 2m
+    task: {required: true, ttl: 1d, deferred: true}
     description: Search.
     title: Search
     meta: {z: 1, a: [1.50]}

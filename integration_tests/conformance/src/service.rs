@@ -8,8 +8,8 @@ use mcp_gen_runtime::{Context, Elicited, Error, LogLevel, Progress, PromptMessag
 use tokio::time::sleep;
 
 use crate::generated::{
-    Account, Color, Confirmation, Failure, Name, Profile, PromptProvider, Service,
-    TestElicitationInput, TestSamplingInput, Topic,
+    Account, Color, ConfirmDeleteInput, Confirmation, Consent, Failure, Name, Profile,
+    PromptProvider, Service, SlowComputeInput, TestElicitationInput, TestSamplingInput, Topic,
 };
 
 const PAUSE: Duration = Duration::from_millis(50);
@@ -17,6 +17,43 @@ const PAUSE: Duration = Duration::from_millis(50);
 pub(crate) struct Conformance;
 
 impl Service for Conformance {
+    async fn slow_compute(&self, _ctx: &Context, input: SlowComputeInput) -> Result<String, Error> {
+        sleep(Duration::from_secs(input.seconds.into())).await;
+        Ok(format!("Computed {}.", input.label.unwrap_or_default()))
+    }
+
+    async fn failing_job(&self, _ctx: &Context) -> Result<(), Error> {
+        sleep(PAUSE).await;
+        Err(Failure::Intended.into())
+    }
+
+    async fn protocol_error_job(&self, _ctx: &Context) -> Result<(), Error> {
+        Err("an error that the design does not declare".into())
+    }
+
+    async fn confirm_delete(
+        &self,
+        ctx: &Context,
+        input: ConfirmDeleteInput,
+    ) -> Result<String, Error> {
+        let question = format!("Delete {}?", input.filename);
+        let Consent { confirm } = required(ctx.elicit("confirm", &question).await?)?;
+        Ok(format!("Confirmed: {confirm}"))
+    }
+
+    async fn multi_input(&self, ctx: &Context) -> Result<String, Error> {
+        let (name, consent) = (ctx.elicit("name", "Who?"), ctx.elicit("confirm", "Go on?"));
+        let (Name { name }, Consent { confirm }) =
+            (required(name.await?)?, required(consent.await?)?);
+        Ok(format!("{name} confirmed: {confirm}"))
+    }
+
+    async fn test_tool_with_task(&self, ctx: &Context) -> Result<String, Error> {
+        let greeting = self.test_input_required_result_elicitation(ctx).await?;
+        ctx.start_task().await;
+        Ok(greeting)
+    }
+
     async fn test_error_handling(&self, _ctx: &Context) -> Result<(), Error> {
         Err(Failure::Intended.into())
     }

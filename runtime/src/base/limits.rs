@@ -47,6 +47,24 @@ pub struct Limits {
     pub write_timeout: Duration,
     /// How long calls in flight get to finish when the server stops: 10 seconds.
     pub shutdown_grace: Duration,
+    /// Tasks, on all replicas together: 512 running, and 100,000 stored in 256 MiB.
+    pub tasks: TaskLimits,
+    /// The tasks of one subject: 64 running, and 10,000 stored in 64 MiB.
+    pub tasks_per_caller: TaskLimits,
+    /// How long a replica may be silent before another takes over its tasks: 10 seconds, and at least 2.
+    pub task_takeover: Duration,
+}
+
+/// The bounds on tasks. At any of them a new task is refused, and no stored one is given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TaskLimits {
+    /// Those that have not ended.
+    pub running: usize,
+    /// Those that have not expired.
+    pub stored: usize,
+    /// The size of those, with their arguments and results.
+    pub bytes: usize,
 }
 
 impl Default for Limits {
@@ -72,6 +90,17 @@ impl Default for Limits {
             idle_timeout: None,
             write_timeout: Duration::from_secs(30),
             shutdown_grace: Duration::from_secs(10),
+            tasks: TaskLimits {
+                running: 512,
+                stored: 100_000,
+                bytes: 256 << 20,
+            },
+            tasks_per_caller: TaskLimits {
+                running: 64,
+                stored: 10_000,
+                bytes: 64 << 20,
+            },
+            task_takeover: Duration::from_secs(10),
         }
     }
 }
@@ -86,6 +115,10 @@ impl Limits {
             return Err(format!(
                 "the limit `nesting` must be at most {MOST_NESTING}, to protect the stack"
             ));
+        }
+        // Replicas give a sign of life twice a second.
+        if self.task_takeover < Duration::from_secs(2) {
+            return Err("the limit `task_takeover` must be at least 2 seconds".to_owned());
         }
         let counts = [
             ("message_bytes", &mut self.message_bytes),
@@ -113,6 +146,7 @@ impl Limits {
                 self.idle_timeout.get_or_insert(idle_timeout),
             ),
             ("write_timeout", &mut self.write_timeout),
+            ("task_takeover", &mut self.task_takeover),
         ];
         for (name, time) in times {
             if time.is_zero() {

@@ -22,7 +22,7 @@ pub(crate) use debug::opaque_debug;
 pub(crate) use error::Summarized;
 pub use error::{Declared, Error, FailureKind, ServerError};
 pub(crate) use host::is_loopback_host;
-pub use limits::Limits;
+pub use limits::{Limits, TaskLimits};
 pub(crate) use signing::{Signer, random_token};
 pub(crate) use switch::Switch;
 pub(crate) use text::char_boundary;

@@ -225,6 +225,8 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
     pub fn into_builder(self) -> Builder {
         let mut builder = Builder::new(self.registry);
         builder.settings.config = self.config;
+        #[cfg(feature = "tasks")]
+        let builder = builder.offer_tasks(crate::dispatch::rerun_task);
         #[cfg(feature = "api")]
         let builder = self.apis.plug_into(builder);
         builder

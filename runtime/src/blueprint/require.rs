@@ -38,6 +38,9 @@ macro_rules! __require {
     (subsets) => {
         $crate::__private::features::require_subsets!("subsets");
     };
+    (tasks) => {
+        $crate::__private::features::require_tasks!("tasks");
+    };
     (templates) => {
         $crate::__private::features::require_templates!("templates");
     };
@@ -93,6 +96,7 @@ pub mod features {
         "schemars" => require_schemars,
         "search" => require_search,
         "subsets" => require_subsets,
+        "tasks" => require_tasks,
         "templates" => require_templates,
         "uuid" => require_uuid,
     }

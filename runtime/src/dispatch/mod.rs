@@ -18,6 +18,8 @@ use futures_util::future::{BoxFuture, Either, join_all};
 use http::StatusCode;
 use tracing::Instrument;
 
+#[cfg(feature = "tasks")]
+pub(crate) use methods::rerun_task;
 pub(crate) use observe::{SPAN_TARGET, TraceParent};
 
 use self::methods::take_notification;

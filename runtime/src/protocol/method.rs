@@ -52,6 +52,18 @@ wire_names! {
     }
 }
 
+/// The name of the tasks extension, among capabilities.
+pub(crate) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+
+wire_names! {
+    /// A request of the tasks extension.
+    pub(crate) enum TaskMethod {
+        Get = "tasks/get",
+        Update = "tasks/update",
+        Cancel = "tasks/cancel",
+    }
+}
+
 wire_names! {
     /// A request from a server, for input.
     pub(crate) enum InputMethod {
@@ -84,6 +96,7 @@ wire_names! {
     pub(crate) enum ResultType {
         Complete = "complete",
         InputRequired = "input_required",
+        Task = "task",
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use http::{HeaderMap, HeaderValue};
 
 use super::headers;
-use super::method::Method;
+use super::method::{Method, TaskMethod};
 use super::rpc_error::RpcError;
 use crate::value::{Node, Number, Violations};
 
@@ -62,7 +62,10 @@ impl<'h> MirroredHeaders<'h> {
     ) -> Result<(), RpcError> {
         self.version.repeats(headers::VERSION, version)?;
         self.method.repeats(headers::METHOD, method)?;
-        let key = Method::parse(method).and_then(Method::target_parameter);
+        let key = match Method::parse(method) {
+            Some(method) => method.target_parameter(),
+            None => TaskMethod::parse(method).map(|_| "taskId"),
+        };
         let name = key.and_then(|key| params.text(key));
         // A body without its name has an error of its own, which says more.
         let Some(name) = name else { return Ok(()) };

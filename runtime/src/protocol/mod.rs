@@ -27,7 +27,9 @@ pub(crate) use form::{FittedForm, TypedLists};
 pub(crate) use json_text::JsonText;
 pub use log_level::LogLevel;
 pub(crate) use message::{Id, Malformed, Message, quoted, without_bom};
-pub(crate) use method::{InputMethod, Method, NotificationMethod, ResultType};
+pub(crate) use method::{
+    InputMethod, Method, NotificationMethod, ResultType, TASKS_EXTENSION, TaskMethod,
+};
 pub(crate) use mirrored::{MirroredArgument, MirroredHeaders, version_header};
 pub use resource::{Resource, ResourceContents, ResourcePage};
 pub use results::CacheHint;

@@ -25,6 +25,13 @@ pub(crate) fn message(members: impl FnOnce(&mut JsonWriter) -> &mut JsonWriter) 
     message.0.into()
 }
 
+/// The text of an object with these members.
+pub(crate) fn object(members: impl FnOnce(&mut JsonWriter) -> &mut JsonWriter) -> String {
+    let mut object = JsonWriter(Vec::new());
+    object.enclosed(*b"{}", members);
+    String::from_utf8(object.0).unwrap_or_default()
+}
+
 /// It may wait long in a queue, which counts lengths and not capacities, so it has no room to spare.
 pub(crate) fn notification(
     method: &str,

@@ -30,6 +30,9 @@ Options:
       --result-bytes N         Shorten a tool's result to N bytes; 0 means no limit
       --api [NAME=]URL         Replace the URL of an API that tools call (repeatable)
       --api-header 'K: V'      Send this header to the API; ${VAR} is filled in (repeatable)
+      --state PATH             Keep tasks in this file, so that they survive a restart
+      --task-limit NAME=N      Bound running, stored or bytes; or caller-running and so on (repeatable)
+      --task-takeover SECONDS  Take over the tasks of a replica that is silent this long (10)
       --idle-timeout SECONDS   Close an HTTP connection that waits this long for a request (120)
       --write-timeout SECONDS  Drop an HTTP client that reads nothing for this long (30)
       --log-payloads           Log requests and replies, without their sensitive values
@@ -47,7 +50,7 @@ Options:
 Environment:
   MCP_TOKEN        The bearer token that HTTP clients must send
   MCP_SIGNING_KEY  The secret that signs cursors and input state; replicas must share it
-  MCP_REDIS_URL    The Redis through which replicas share notifications and sessions
+  MCP_REDIS_URL    The Redis through which replicas share notifications, sessions and tasks
   RUST_LOG         What to log on standard error, such as debug or mcp_gen_runtime=warn
 ";
 
@@ -131,6 +134,20 @@ pub(super) fn apply(
             }
             #[cfg(not(feature = "subsets"))]
             Long("schemas") => return Err(lacks("--schemas", "subsets")),
+            #[cfg(feature = "state")]
+            Long("state") => builder = builder.state(parser.value()?),
+            #[cfg(not(feature = "state"))]
+            Long("state") => return Err(lacks("--state", "state")),
+            #[cfg(feature = "tasks")]
+            Long("task-limit") => task_limit(&mut builder.settings.limits, &text(&mut parser)?)?,
+            #[cfg(feature = "tasks")]
+            Long("task-takeover") => {
+                builder.settings.limits.task_takeover = seconds("task-takeover", &mut parser)?
+            }
+            #[cfg(not(feature = "tasks"))]
+            Long(name @ ("task-limit" | "task-takeover")) => {
+                return Err(lacks(&format!("--{name}"), "tasks"));
+            }
             Long("log-payloads") => builder = builder.log_payloads(true),
             Long("tags") => builder = builder.allow_tags(list(&mut parser)?),
             #[cfg(feature = "http")]
@@ -189,6 +206,10 @@ pub(super) fn apply(
     }
     builder.settings.config.is_unused |= prints_catalog;
     builder.settings.config.read()?;
+    #[cfg(feature = "tasks")]
+    if prints_catalog {
+        builder = builder.without_task_store();
+    }
     let action = if prints_catalog {
         Action::Catalog
     } else {
@@ -213,7 +234,35 @@ fn oauth(builder: Builder, flag: &str, parser: &mut Parser) -> Result<Builder, l
     Ok(builder.oauth(options))
 }
 
-#[cfg(not(all(feature = "api", feature = "oauth", feature = "redis")))]
+#[cfg(feature = "tasks")]
+fn task_limit(limits: &mut crate::Limits, setting: &str) -> Result<(), lexopt::Error> {
+    let wrong = || {
+        format!(
+            "--task-limit: `{setting}` is not NAME=N, with a whole number and one of running, \
+             stored, bytes, caller-running, caller-stored and caller-bytes"
+        )
+    };
+    let (name, number) = setting.split_once('=').ok_or_else(wrong)?;
+    let (limits, name) = match name.strip_prefix("caller-") {
+        Some(name) => (&mut limits.tasks_per_caller, name),
+        None => (&mut limits.tasks, name),
+    };
+    let limit = match name {
+        "running" => &mut limits.running,
+        "stored" => &mut limits.stored,
+        "bytes" => &mut limits.bytes,
+        _ => return Err(wrong().into()),
+    };
+    *limit = number.parse().map_err(|_| wrong())?;
+    Ok(())
+}
+
+#[cfg(not(all(
+    feature = "api",
+    feature = "oauth",
+    feature = "redis",
+    feature = "state"
+)))]
 fn lacks(option: &str, feature: &str) -> lexopt::Error {
     format!("{option} needs a server built with the `{feature}` feature of mcp-gen-runtime").into()
 }

@@ -21,6 +21,8 @@ pub(super) fn start(
         let (builder, _) = flags::apply(builder?, &arguments)?;
         #[cfg(feature = "http")]
         let builder = builder.without_http_options();
+        #[cfg(feature = "tasks")]
+        let builder = builder.without_task_store();
         Ok(builder.reloaded(true).build()?)
     };
     let follow = move || {

@@ -155,6 +155,9 @@ pub(crate) struct RunningTransport(Server);
 impl RunningTransport {
     pub(crate) fn begin(server: &Server) -> Self {
         server.first_settings().hooks.cleanup.lock().transports += 1;
+        for part in &server.first_settings().plugged_in {
+            part.start(server);
+        }
         Self(server.clone())
     }
 
@@ -163,12 +166,16 @@ impl RunningTransport {
         drop(self);
         let hooks = {
             let mut state = server.first_settings().hooks.cleanup.lock();
-            if state.transports == 0 {
-                std::mem::take(&mut state.hooks)
-            } else {
-                Vec::new()
+            if state.transports > 0 {
+                return;
             }
+            std::mem::take(&mut state.hooks)
         };
+        for part in &server.first_settings().plugged_in {
+            if let Some(stopping) = part.stop(&server) {
+                stopping.await;
+            }
+        }
         for hook in hooks.into_iter().rev() {
             // A task, so that one hook's panic does not stop the others.
             let grace = server.settings().limits.shutdown_grace;

@@ -30,7 +30,7 @@ mod subscriptions;
 mod subset;
 mod throttle;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 pub use builder::NotifierHandle;
 #[cfg(feature = "links")]
@@ -39,7 +39,7 @@ pub use call::{
     Blob, CallInfo, CallOutput, Changes, Context, Elicited, Form, IntoOutput, Json, Next, NoInput,
     Operation, Progress, Root, StreamSender, blocking,
 };
-pub(crate) use call::{CallRequest, Handler, Output};
+pub(crate) use call::{CallRequest, Handler, Output, TaskLink, TaskProgress};
 pub use config::Startup;
 pub(crate) use config::{Config, ConfigText, Declarations, Erased};
 #[cfg(feature = "search")]
@@ -128,6 +128,15 @@ pub struct Builder {
 #[derive(Clone)]
 pub struct Server(Arc<Shared>);
 
+/// For background work, which must not keep its server alive.
+pub(crate) struct WeakServer(Weak<Shared>);
+
+impl WeakServer {
+    pub(crate) fn upgrade(&self) -> Option<Server> {
+        self.0.upgrade().map(Server)
+    }
+}
+
 struct Shared {
     registry: Registry,
     settings: Settings,
@@ -179,6 +188,10 @@ impl Server {
     #[doc(hidden)]
     pub fn hub(&self) -> &Broadcaster {
         &self.0.broadcaster
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakServer {
+        WeakServer(Arc::downgrade(&self.0))
     }
 
     pub(crate) fn settings(&self) -> &Settings {

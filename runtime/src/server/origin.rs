@@ -41,6 +41,7 @@ pub(crate) enum Streaming {
     Early,
 }
 
+#[derive(Clone)]
 pub(crate) struct HttpParts {
     pub(crate) headers: HeaderMap,
     pub(crate) extensions: Extensions,
@@ -63,6 +64,20 @@ impl Origin {
             session: None,
             http: None,
             caller: Caller::OWNER,
+            outlet: None,
+            streaming: Streaming::Never,
+            disconnect: None,
+            lifetime: Arc::default(),
+        })
+    }
+
+    /// The same caller, for a task: it sends nothing, and does not end with the transport.
+    pub(crate) fn for_task(&self) -> Arc<Self> {
+        Arc::new(Self {
+            channel: self.channel,
+            session: None,
+            http: self.http.clone(),
+            caller: self.caller.clone(),
             outlet: None,
             streaming: Streaming::Never,
             disconnect: None,

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::call::{Handler, Operation};
 use super::listing::Listing;
 use crate::base::{Declared, Error, OperationKind, ServerError, Switch};
-use crate::protocol::{Feature, MirroredArgument, Revision};
+use crate::protocol::{Feature, MirroredArgument, Revision, TASKS_EXTENSION};
 use crate::uri::{Match, Template, normalise};
 use crate::value::{Node, Shape, Violations};
 
@@ -43,6 +43,7 @@ pub(crate) struct Registry {
     pub(crate) classify: Classify,
     /// Whether an edit of the design may add any kind of operation.
     pub(crate) is_reloaded: bool,
+    has_tasks: bool,
     #[cfg(feature = "schemars")]
     pub(crate) rust_types: crate::value::RustTypes,
     /// The catalog's description of APIs, until it is read.
@@ -135,6 +136,7 @@ impl Registry {
                 .collect(),
             classify: |_| None,
             is_reloaded: false,
+            has_tasks: false,
             #[cfg(feature = "schemars")]
             rust_types: Default::default(),
             apis,
@@ -147,6 +149,10 @@ impl Registry {
     /// Where tools can be added later, a client must be ready for them from the start.
     pub(crate) fn may_have_tools(&self) -> bool {
         cfg!(feature = "schema") || !self.tools.read().is_empty()
+    }
+
+    pub(crate) fn has_tasks(&self) -> bool {
+        cfg!(feature = "tasks") && self.has_tasks
     }
 
     pub(crate) fn may_have_prompts(&self) -> bool {
@@ -167,6 +173,10 @@ impl Registry {
         } else {
             "experimental"
         };
+        let mut offered_extensions = self.extensions.clone();
+        if self.has_tasks() && revision.has(Feature::Extensions) {
+            offered_extensions.insert(TASKS_EXTENSION.to_owned(), json!({}));
+        }
         let all = [
             ("logging", true, json!({})),
             ("tools", self.may_have_tools(), json!({"listChanged": true})),
@@ -187,8 +197,8 @@ impl Registry {
             ),
             (
                 extensions,
-                !self.extensions.is_empty(),
-                self.extensions.clone().into(),
+                !offered_extensions.is_empty(),
+                offered_extensions.into(),
             ),
         ];
         let offered = all.into_iter().filter(|(_, is_offered, _)| *is_offered);
@@ -254,6 +264,7 @@ impl Registry {
                 .map_err(ServerError::new)?;
             (operation, listing)
         };
+        self.has_tasks |= operation.task.is_some();
         let name = operation.name().to_string();
         self.tools
             .get_mut()
@@ -361,6 +372,13 @@ impl Tool {
             listing,
             handler,
         }
+    }
+
+    /// Whether a call that was interrupted can do no harm by running again.
+    pub(crate) fn may_run_again(&self) -> bool {
+        let hints = self.listing.node.get("annotations");
+        let hint = hints.and_then(|hints| hints.get("idempotentHint"));
+        self.read_only || matches!(hint, Some(Node::Bool(true)))
     }
 }
 

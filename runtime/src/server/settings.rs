@@ -3,6 +3,9 @@
 use std::any::Any;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
+
+use super::Server;
 use super::call::Middleware;
 use super::config::Config;
 use super::error_codes::ErrorCodes;
@@ -73,6 +76,14 @@ impl Default for Settings {
 pub(crate) trait Options: Any + Send + Sync {
     /// Checks them and starts what they need, as the server is built.
     fn finish(&mut self, setup: &Setup<'_>) -> Result<(), ServerError>;
+
+    /// A transport has begun to serve.
+    fn start(&self, _server: &Server) {}
+
+    /// The last transport has stopped. The user's shutdown hooks run after this.
+    fn stop<'a>(&'a self, _server: &'a Server) -> Option<BoxFuture<'a, ()>> {
+        None
+    }
 }
 
 /// A server that is being built.

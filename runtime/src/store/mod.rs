@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 
 #[cfg(feature = "redis")]
-pub(crate) use self::redis::RedisStore;
+pub(crate) use self::redis::{REDIS_TIMEOUT, RedisStore, redis_client, redis_prefix};
 pub(crate) use memory::MemoryStore;
 pub(crate) use sessions::{Lease, SessionTable, is_own_stream};
 

@@ -12,3 +12,4 @@ mod oversized;
 mod replicas;
 mod sessions;
 mod support;
+mod tasks;

@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["session"],
     &["store"],
     &["server"],
+    &["tasks"],
     &["dispatch"],
     &["api", "blueprint", "client", "transport"],
     &["run"],

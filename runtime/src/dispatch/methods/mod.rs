@@ -8,6 +8,8 @@ mod prompts;
 mod resources;
 mod shorten;
 mod subscriptions;
+#[cfg(feature = "tasks")]
+mod tasks;
 mod tool_result;
 mod tools;
 
@@ -15,6 +17,8 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 
 pub(crate) use custom::take_notification;
+#[cfg(feature = "tasks")]
+pub(crate) use tasks::rerun as rerun_task;
 
 use super::request::Request;
 use crate::protocol::{EmptyResult, Method};
@@ -43,6 +47,10 @@ fn serve_rarer<'r>(
             .method
             .filter(|method| method.is_in(request.revision))
         else {
+            #[cfg(feature = "tasks")]
+            if let Some(method) = tasks::method_of(request) {
+                return tasks::serve(request, method, params).await;
+            }
             return custom::extension_method(request, params).await;
         };
         match method {
@@ -59,7 +67,11 @@ fn serve_rarer<'r>(
             Method::ReadResource => resources::read(request, params).await,
             Method::Subscribe => subscriptions::subscribe(request, params).await,
             Method::Unsubscribe => subscriptions::unsubscribe(request, params),
-            Method::Listen => subscriptions::listen(request, params).await,
+            Method::Listen => {
+                #[cfg(feature = "tasks")]
+                tasks::check_listener(request, &params)?;
+                subscriptions::listen(request, params).await
+            }
             Method::Complete => completion::complete(request, params).await,
         }
     })

@@ -32,6 +32,11 @@ pub(super) async fn call(request: &Request<'_>, params: &mut Node<'_>) -> Result
                 .map_err(Fault::bad_request)?;
         }
     }
+    #[cfg(feature = "tasks")]
+    if super::tasks::is_wanted(request, &tool, params)? {
+        let params = std::mem::take(params);
+        return super::tasks::call(request, Arc::clone(&tool), params, arguments).await;
+    }
     let context = request.call(operation, None, params)?;
     *params = Node::Null;
     let call = context.admit().await?;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 pub(crate) use trace::{SPAN_TARGET, TraceParent, request_span};
 
 use crate::base::{Caller, OperationKind};
-use crate::protocol::{Id, Method, NotificationMethod};
+use crate::protocol::{Id, Method, NotificationMethod, TaskMethod};
 use crate::server::{
     AuditRecord, LoggedMessage, Observers, Operation, Origin, Outcome, Server, shielded,
 };
@@ -150,6 +150,13 @@ impl<'a> Observation<'a> {
         let is_secretive = holds_secrets.unwrap_or(self.method.starts_with("resources/"));
         if let Some(result) = reply.get_mut("result") {
             redact_keys(result, &["requestState"]);
+            // A task's tool is not known here.
+            if TaskMethod::parse(self.method).is_some() {
+                redact_keys(
+                    result,
+                    &["result", "error", "inputRequests", "statusMessage"],
+                );
+            }
             if is_secretive && self.operation.is_some() {
                 redact_keys(result, &["content", "structuredContent", "contents"]);
                 redact_keys(result, &["messages", "completion", "inputRequests"]);

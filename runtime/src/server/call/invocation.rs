@@ -34,7 +34,10 @@ impl Context {
             ..
         } = &*self.0;
         let tool = (*method == Some(Method::CallTool)).then(|| operation.name());
-        server.settings().throttle.admit(&origin.caller, tool)?;
+        // A task was counted before it was stored.
+        if self.task().is_none() {
+            server.settings().throttle.admit(&origin.caller, tool)?;
+        }
         let permit = match server.gate().try_enter() {
             Some(permit) => permit,
             None => self.unless_ended(server.gate().enter()).boxed().await??,

@@ -14,6 +14,7 @@ mod questions;
 mod relay;
 mod report;
 mod stream;
+mod task;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -36,6 +37,7 @@ pub(crate) use output::Output;
 pub use output::{Blob, CallOutput, IntoOutput, Json};
 pub use report::Progress;
 pub use stream::{Changes, StreamSender};
+pub(crate) use task::{TaskLink, TaskProgress};
 
 use self::questions::Answers;
 use self::stream::Items;
@@ -103,6 +105,7 @@ struct CallState {
     last_progress: Option<f64>,
     items: Option<Items>,
     answers: Option<Box<Answers>>,
+    task: Option<TaskLink>,
     /// The call's place among those in flight. A blocking call may outlast its reply, and keeps it.
     permit: Option<Arc<OwnedSemaphorePermit>>,
 }
@@ -239,7 +242,7 @@ impl Context {
         Some(&member.value).filter(|value| !value.is_null())
     }
 
-    fn parsed_message(&self) -> Node<'_> {
+    pub(crate) fn parsed_message(&self) -> Node<'_> {
         let text = std::str::from_utf8(&self.0.message).unwrap_or_default();
         Node::parse(text, self.0.server.settings().limits.nesting).unwrap_or_default()
     }

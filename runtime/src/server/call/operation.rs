@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::output::Output;
+use super::task::TaskPolicy;
 use crate::base::{Access, OperationKind};
 use crate::protocol::{CacheHint, MirroredArgument};
 use crate::server::Server;
@@ -32,6 +33,7 @@ pub struct Operation {
     /// Holds unless the design or the server says otherwise.
     pub(crate) usual_result_bytes: Option<usize>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) task: Option<TaskPolicy>,
     pub(crate) cache: Option<CacheHint>,
     /// The method and path of its request, for a search to find.
     pub(crate) route: String,
@@ -62,6 +64,7 @@ impl Operation {
             result_bytes: None,
             usual_result_bytes: None,
             timeout: None,
+            task: None,
             cache: None,
             route: String::new(),
             mirrored: Vec::new(),

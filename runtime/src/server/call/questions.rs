@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use futures_util::FutureExt;
 use futures_util::future::Either;
 use serde_json::{Map, json};
 
@@ -88,9 +89,12 @@ impl Context {
         };
         if !self.revision().has(Feature::InputRequired) {
             return match is_declared {
-                true => Either::Left(self.clone().request(kind, params)),
+                true => Either::Left(Either::Left(self.clone().request(kind, params))),
                 false => Either::Right(std::future::ready(Err(undeclared().into()))),
             };
+        }
+        if is_declared && let Some(question) = self.ask_in_task(name, kind.as_str(), &params) {
+            return Either::Left(Either::Right(question.answer().map(Ok)));
         }
         let mut state = self.0.state.lock();
         let answers = state.answers.get_or_insert_default();
@@ -165,6 +169,12 @@ impl Context {
             ..Answers::default()
         }));
         Ok(())
+    }
+
+    /// The answers that the method has had so far, for a task that goes on from here.
+    pub(crate) fn take_answers(&self) -> Vec<Member<'static>> {
+        let answers = self.0.state.lock().answers.take();
+        answers.map(|answers| answers.settled).unwrap_or_default()
     }
 
     /// Why a method failed, if it was for want of input.

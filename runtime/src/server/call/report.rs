@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use super::{CallState, Context};
-use crate::base::Error;
+use crate::base::{Error, char_boundary};
 use crate::protocol::{Feature, JsonWriter, LogLevel, NotificationMethod, meta, writer};
 use crate::value::{Node, Number, Shape, to_json};
 
@@ -39,13 +39,26 @@ impl Progress {
         self.message = Some(message.into());
         self
     }
+
+    fn into_status(self) -> String {
+        const MOST_BYTES: usize = 1024;
+        match (self.message, self.total) {
+            (Some(message), _) => message[..char_boundary(&message, MOST_BYTES)].to_owned(),
+            (None, Some(total)) => format!("{} of {total}", self.done),
+            (None, None) => format!("{} done", self.done),
+        }
+    }
 }
 
 impl Context {
-    /// Reports progress, if the client asked for it.
+    /// Reports progress, if the client asked for it. In a task it becomes the status message.
     ///
     /// MCP requires the count to rise. One that does not is sent as just above the last.
     pub async fn progress(&self, progress: Progress) {
+        if let Some(link) = self.task() {
+            link.send_modify(|task| task.message = Some(progress.into_status()));
+            return tokio::task::coop::consume_budget().await;
+        }
         let Some(token) = self.progress_token() else {
             return;
         };

@@ -12,11 +12,11 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::event_queue::NOTE_OVERHEAD;
-use crate::base::ServerError;
+use crate::base::{ServerError, Signer};
 use crate::store::Unreachable;
 
 /// How long Redis has to accept a connection, or to answer a command.
-pub(super) const REDIS_TIMEOUT: Duration = Duration::from_secs(5);
+pub(crate) const REDIS_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How much may wait to be handled. More counts as a lost connection.
 const QUEUED_BYTES: usize = 64 << 20;
@@ -41,21 +41,31 @@ pub(super) struct Subscriber {
     lost: CancellationToken,
 }
 
+/// No error shows the URL, which may hold a password.
+pub(crate) fn redis_client(url: &str) -> Result<Client, ServerError> {
+    if url.starts_with("rediss:") || url.starts_with("valkeys:") {
+        prepare_tls()?;
+    }
+    let client = url.into_connection_info().and_then(|info| {
+        let settings = info.redis_settings().clone();
+        Client::open(info.set_redis_settings(settings.set_protocol(ProtocolVersion::RESP3)))
+    });
+    client.map_err(|_| {
+        ServerError::new("the Redis URL is not one such as redis://:password@host:6379")
+    })
+}
+
+/// Channels ignore the database number, so only this keeps staging apart from production.
+pub(crate) fn redis_prefix(name: &str, signer: &Signer) -> String {
+    let sealed = signer.seal(&["replicas", name], "");
+    let deployment: String = sealed.chars().skip(1).take(12).collect();
+    format!("mcp-gen:{name}:{deployment}")
+}
+
 impl RedisLink {
-    /// No error shows the URL, which may hold a password.
     pub(super) fn new(url: &str, prefix: String) -> Result<Self, ServerError> {
-        if url.starts_with("rediss:") || url.starts_with("valkeys:") {
-            prepare_tls()?;
-        }
-        let client = url.into_connection_info().and_then(|info| {
-            let settings = info.redis_settings().clone();
-            Client::open(info.set_redis_settings(settings.set_protocol(ProtocolVersion::RESP3)))
-        });
-        let client = client.map_err(|_| {
-            ServerError::new("the Redis URL is not one such as redis://:password@host:6379")
-        })?;
         Ok(Self {
-            client,
+            client: redis_client(url)?,
             prefix,
             state: watch::Sender::new(State::Starting),
         })

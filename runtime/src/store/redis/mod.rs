@@ -25,7 +25,8 @@ use self::copy::RedisCopy;
 use self::ended::Ended;
 use self::event_queue::EventQueue;
 use self::forwarding::Forwarding;
-use self::link::{REDIS_TIMEOUT, RedisLink};
+use self::link::RedisLink;
+pub(crate) use self::link::{REDIS_TIMEOUT, redis_client, redis_prefix};
 use self::relay::RelayTask;
 use super::sessions::SessionTable;
 use super::{Found, Store, StoreError, Unreachable};
@@ -62,10 +63,7 @@ impl RedisStore {
         limits: &Limits,
         every_kind: Missed,
     ) -> Result<Self, ServerError> {
-        // Channels ignore the database number, so only this keeps staging apart from production.
-        let sealed = signer.seal(&["replicas", name], "");
-        let deployment: String = sealed.chars().skip(1).take(12).collect();
-        let link = RedisLink::new(url, format!("mcp-gen:{name}:{deployment}"))?;
+        let link = RedisLink::new(url, redis_prefix(name, signer))?;
         let runtime = Handle::try_current().map_err(|_| {
             ServerError::new("a server with Redis must be built within a tokio runtime")
         })?;

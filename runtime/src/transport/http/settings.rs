@@ -120,14 +120,18 @@ impl Builder {
         self
     }
 
-    /// Shares notifications and sessions with the other replicas that have this Redis or Valkey
+    /// Shares notifications, sessions and tasks with the other replicas that have this Redis or Valkey
     /// (`redis://host:6379`), this server's name, and the same [signing key](Self::signing_key).
     ///
     /// The server must then be built within a tokio runtime. It starts even if Redis is down, and
     /// connects whenever it can.
     #[cfg(feature = "redis")]
     pub fn redis(self, url: impl Into<String>) -> Self {
-        self.with_http(|http| http.redis_url = Some(url.into()))
+        let url = url.into();
+        let builder = self.with_http(|http| http.redis_url = Some(url.clone()));
+        #[cfg(feature = "tasks")]
+        let builder = builder.share_tasks(&url);
+        builder
     }
 
     /// Picks when replies are event streams. One that is chosen in advance opens as soon as its
