@@ -33,3 +33,13 @@ serve() {
     cat "$scratch/$name" >&2
     return 1
 }
+
+# prints TEXT ARGUMENT...: `mcp-gen call` succeeds, and prints TEXT.
+prints() {
+    local text=$1 output
+    shift
+    if ! output=$(mcp-gen call "$@" 2>&1) || [[ $output != *"$text"* ]]; then
+        printf 'mcp-gen call %s\nshould print: %s\nbut printed: %s\n' "$*" "$text" "$output" >&2
+        return 1
+    fi
+}

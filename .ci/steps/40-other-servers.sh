@@ -21,16 +21,6 @@ mcp-gen test "$peers/scenarios/python.yaml" "${both_eras[@]}" -- "${python_serve
 mcp-gen test "$peers/scenarios/python.yaml" "${both_eras[@]}" --url "$PYTHON_URL"
 mcp-gen test "$peers/scenarios/python.yaml" --transport sse -- "${python_server[@]}" sse
 
-# prints TEXT ARGUMENT...: `mcp-gen call` succeeds, and prints TEXT.
-prints() {
-    local text=$1 output
-    shift
-    if ! output=$(mcp-gen call "$@" 2>&1) || [[ $output != *"$text"* ]]; then
-        printf 'mcp-gen call %s\nshould print: %s\nbut printed: %s\n' "$*" "$text" "$output" >&2
-        return 1
-    fi
-}
-
 prints "(MCP 2025-11-25)" -- node "$EVERYTHING"
 prints "[2/2]" trigger-long-running-operation duration=0.1 steps=2 -- node "$EVERYTHING"
 prints "Echo: 007" echo message=007 --url "$EVERYTHING_URL"

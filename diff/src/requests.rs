@@ -34,6 +34,16 @@ pub(crate) fn compare(old: &Json, new: &Json, subject: &mut Subject<'_>) {
         (old, new) if old != new => subject.add(false, "", "the request's `next` changed"),
         _ => {}
     }
+    let [old_poll, new_poll] = [old, new].map(|request| request.get("poll"));
+    match (old_poll, new_poll) {
+        (Some(_), None) => subject.add(true, "output", "no longer waits for the API's job"),
+        (None, Some(_)) => subject.add(is_untyped, "output", "now waits for the API's job"),
+        (Some(old), Some(new)) if old.get("result") != new.get("result") => {
+            subject.add(is_untyped, "output", "the job's result is read elsewhere")
+        }
+        (old, new) if old != new => subject.add(false, "", "the request's `poll` changed"),
+        _ => {}
+    }
     if old.get("fixed") != new.get("fixed") {
         subject.add(false, "", "the request's `fixed` changed");
     }

@@ -325,6 +325,7 @@ tools:
     input: {page?: {type: u8}}
     request: {route: GET /orders, select: /items, next: {header: Link}}
   count: {description: Count., output: u8, request: {route: GET /totals, select: /count}}
+  export: {description: Export., request: {route: POST /exports, poll: {every: 2s}}}
 ";
     #[rustfmt::skip]
     let edits = [
@@ -335,6 +336,10 @@ tools:
         (", next: {header: Link}", "", true, "tool `list`, output: no longer tells of the next page"),
         ("List.", "List.\n    output: text", true, "tool `list`, output: changed from the API's reply to text"),
         ("List.", "List.\n    resultBytes: 500", false, "tool `list`: `resultBytes` `500` was added"),
+        ("2s", "3s", false, "tool `export`: the request's `poll` changed"),
+        ("every: 2s", "result: /url", true, "tool `export`, output: the job's result is read elsewhere"),
+        ("{every: 2s}", "false", true, "tool `export`, output: no longer waits for the API's job"),
+        ("/count", "/count, poll: true", false, "tool `count`, output: now waits for the API's job"),
         ("a.example", "b.example", false, "server, apis.shop: `url` changed"),
     ];
     for (from, to, breaking, line) in edits {

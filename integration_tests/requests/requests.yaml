@@ -104,6 +104,36 @@ tools:
     input: {after?: string}
     resultBytes: 1000
     request: {route: GET /events, api: shop, next: {header: X-Cursor, field: after}}
+  export_orders:
+    description: Waits for a job that has a status.
+    input: {shop: string}
+    output: {rows: u32}
+    request:
+      route: POST /shops/{shop}/exports
+      api: shop
+      fixed: {query: {version: 2}}
+      poll:
+        pointer: /id
+        route: GET /shops/{shop}/exports/{job}
+        status: /state
+        done: finished
+        failed: [failed, cancelled]
+        progress: /percent
+        total: 100
+        message: /step
+        every: 20ms
+        result: /links/file
+        cancel: DELETE /shops/{shop}/exports/{job}
+  rebuild_index:
+    description: Waits for as long as the API answers 202.
+    request: {route: POST /index, api: shop, poll: true}
+  render_report:
+    description: Waits for an operation, and reads its result by a route.
+    output: text
+    request:
+      route: POST /reports
+      api: shop
+      poll: {header: X-Job, route: 'GET /jobs/{job}', status: /done, done: true, result: 'GET /reports/{job}'}
 
 resources:
   order:

@@ -1,9 +1,9 @@
 //! The key `apis` of `catalog.json`: the APIs, and the request of each operation that is one.
 
 use mcp_gen_dsl::model::{
-    Api, Credential, Endpoint, Failure, FailureKind, Filename, Json, Location, Model, Name, Next,
-    NextSource, OAuthClient, Output, Parameter, Request, Resource, ResourceOutput, Secret, Setting,
-    TemplateForm, TemplatePart, Tool,
+    Api, Credential, Endpoint, Failure, FailureKind, Filename, JobResult, JobSource, JobTotal,
+    Json, Location, Model, Name, Next, NextSource, OAuthClient, Output, Parameter, Poll, Request,
+    Resource, ResourceOutput, Secret, Setting, TemplateForm, TemplatePart, Tool,
 };
 
 use crate::json::Object;
@@ -184,6 +184,7 @@ fn entry(model: &Model, endpoint: Endpoint<'_>, reply: Option<&str>) -> Json {
         .with_some("reply", reply)
         .with_some("select", request.select.as_ref().map(|one| one.as_str()))
         .with_some("next", request.next.as_deref().map(next))
+        .with_some("poll", request.poll.as_deref().map(poll))
         .into()
 }
 
@@ -224,6 +225,40 @@ fn next(next: &Next) -> Object {
     Object::default()
         .with(key, place.as_str())
         .with_some("field", field)
+}
+
+fn poll(poll: &Poll) -> Object {
+    let one = |key, text: &str| Object::default().with(key, text);
+    let source = match &poll.source {
+        Some(JobSource::Pointer(pointer)) => one("pointer", pointer),
+        Some(JobSource::Header(name)) => one("header", name),
+        None => Object::default(),
+    };
+    let total = poll.total.as_ref().map(|total| match total {
+        JobTotal::Fixed(total) => Json::from(i128::from(*total)),
+        JobTotal::Pointer(pointer) => pointer.as_str().into(),
+    });
+    let result = poll.result.as_ref().map(|result| match result {
+        JobResult::Pointer(pointer) => one("pointer", pointer),
+        JobResult::Route(route) => one("path", route.path.as_deref().unwrap_or_default()),
+    });
+    let cancel = (poll.cancel.as_ref())
+        .map(|route| one("method", &route.method).with_some("path", route.path.as_deref()));
+    let millis = (poll.every).and_then(|every| i128::try_from(every.as_millis()).ok());
+    source
+        .with_some(
+            "path",
+            poll.route.as_ref().and_then(|it| it.path.as_deref()),
+        )
+        .with_some("status", poll.status.as_deref())
+        .with_some("done", items(poll.done.iter().map(String::as_str)))
+        .with_some("failed", items(poll.failed.iter().map(String::as_str)))
+        .with_some("progress", poll.progress.as_deref())
+        .with_some("total", total)
+        .with_some("message", poll.message.as_deref())
+        .with_some("everyMs", millis)
+        .with_some("result", result)
+        .with_some("cancel", cancel)
 }
 
 /// An array, unless it would be empty.

@@ -1,6 +1,6 @@
 //! Words for requests, and for what a server needs in order to send them.
 
-use mcp_gen_dsl::model::{Credential, Name, Request, Secret, Setting};
+use mcp_gen_dsl::model::{Credential, JobSource, Name, Poll, Request, Secret, Setting};
 
 use crate::markdown::code;
 use crate::shape::link;
@@ -8,6 +8,24 @@ use crate::shape::link;
 pub(crate) fn route(request: &Request) -> String {
     let route = code(&format!("{} {}", request.method, request.path));
     format!("{route} of {}", link("api", &request.api))
+}
+
+/// How a request waits for the job that it starts.
+pub(crate) fn job(request: &Request) -> Option<String> {
+    let poll: &Poll = request.poll.as_deref()?;
+    let path = poll.route.as_ref().and_then(|route| route.path.as_deref());
+    let polled = match (path, &poll.source) {
+        (None, Some(JobSource::Header(name))) => format!("the URL in {}", code(name)),
+        (None, Some(JobSource::Pointer(pointer))) => format!("the URL at {}", code(pointer)),
+        (path, _) => code(&format!("GET {}", path.unwrap_or_default())),
+    };
+    let ends = Vec::from_iter(poll.done.iter().chain(&poll.failed).map(|one| code(one)));
+    let until = match &poll.status {
+        Some(status) => format!("until {} is {}", code(status), ends.join(" or ")),
+        None => "for as long as it answers 202".to_owned(),
+    };
+    let stopped = (poll.cancel.as_ref()).map_or("", |_| "; a cancelled call stops it");
+    Some(format!("polls {polled} {until}{stopped}"))
 }
 
 pub(crate) fn credentials(alternatives: &[Credential]) -> Option<String> {

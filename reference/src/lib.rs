@@ -317,6 +317,7 @@ impl Page<'_> {
         };
         Entry::presented("Tool", &tool.name, &tool.presentation)
             .fact("Request", tool.handler.request().map(apis::route))
+            .fact("Job", tool.handler.request().and_then(apis::job))
             .fact("Hints", hints)
             .fact("Tags", codes(&tool.tags))
             .fact("Scopes", codes(&tool.scopes))

@@ -85,6 +85,8 @@ struct Step {
     join: Option<String>,
     /// Send this text as it is.
     raw: Option<Scalar>,
+    /// Follow the task with this id to its end.
+    follow: Option<String>,
     /// The arguments or params. For `wait`, params that the notification must have to count.
     with: Option<Object>,
     /// What must come back. Without it, the step fails only on an error.
@@ -104,6 +106,9 @@ struct Step {
     progress: Option<bool>,
     /// The requests that the server must send to a stand-in for its API. `[]` means none.
     api: Option<ApiRequests>,
+    /// With `true`, the call must become a task, which is followed. With `handle`, the task is the result.
+    #[schemars(extend("enum" = [true, false, "handle"]))]
+    task: Option<Value>,
 }
 
 #[derive(JsonSchema)]

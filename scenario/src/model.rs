@@ -67,6 +67,16 @@ pub(crate) struct Step {
     pub(crate) background: Option<String>,
     pub(crate) progress: bool,
     pub(crate) api: Option<Vec<ApiRequest>>,
+    pub(crate) task: Option<TaskUse>,
+}
+
+/// What a step that asks for a task takes as its result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TaskUse {
+    /// `task: true`.
+    Result,
+    /// `task: handle`.
+    Handle,
 }
 
 impl Step {
@@ -107,10 +117,11 @@ pub(crate) enum Action {
     Cancel,
     Join,
     Raw,
+    Follow,
 }
 
 impl Action {
-    pub(crate) const ALL: [(&str, Self); 11] = [
+    pub(crate) const ALL: [(&str, Self); 12] = [
         ("call", Self::Call),
         ("read", Self::Read),
         ("prompt", Self::Prompt),
@@ -122,6 +133,7 @@ impl Action {
         ("cancel", Self::Cancel),
         ("join", Self::Join),
         ("raw", Self::Raw),
+        ("follow", Self::Follow),
     ];
 }
 

@@ -87,17 +87,25 @@ pub(crate) fn with_stderr(mut fault: Fault, client: Option<&Client>) -> Fault {
 /// Runs `work` until it ends or is interrupted. Servers have process groups of their own, which a
 /// signal to this one does not reach; dropping the runtime ends them.
 pub(crate) fn block_on<T>(work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    block_on_with_clean_up(async { interruptible(work).await? })
+}
+
+/// For work that has something to do after an interruption, and so marks its own [`interruptible`] parts.
+pub(crate) fn block_on_with_clean_up<T>(work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .map_err(Fault::input)?;
-    runtime.block_on(async {
-        tokio::select! {
-            biased;
-            Ok(()) = interruption() => Err(Fault::input("interrupted")),
-            outcome = work => outcome,
-        }
-    })
+    runtime.block_on(work)
+}
+
+/// Drops `work` at Ctrl-C or SIGTERM.
+pub(crate) async fn interruptible<T>(work: impl Future<Output = T>) -> Outcome<T> {
+    tokio::select! {
+        biased;
+        Ok(()) = interruption() => Err(Fault::input("interrupted")),
+        outcome = work => Ok(outcome),
+    }
 }
 
 #[cfg(unix)]

@@ -27,9 +27,11 @@ pub(super) fn check(model: &Model, found: &mut Vec<Diagnostic>) {
     }
     for resource in model.dynamic_resources() {
         let request = resource.handler.request();
-        found.extend(request.and_then(|one| one.next.as_ref()).map(|next| {
-            let error = Code::MisplacedKeyword.error("`next` has no meaning here");
-            error.at(next.span, "").help("it goes on a tool's request")
+        let next = request.and_then(|one| Some(("next", one.next.as_ref()?.span)));
+        let poll = request.and_then(|one| Some(("poll", one.poll.as_ref()?.span)));
+        found.extend(next.into_iter().chain(poll).map(|(key, span)| {
+            let error = Code::MisplacedKeyword.error(format!("`{key}` has no meaning here"));
+            error.at(span, "").help("it goes on a tool's request")
         }));
     }
     let types = model.endpoints().flat_map(|one| [one.input, one.output]);

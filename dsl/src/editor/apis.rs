@@ -159,6 +159,8 @@ pub struct Request {
     pub select: Option<String>,
     /// Where a reply tells of its next page.
     pub next: Option<Next>,
+    /// Waits for the job that it starts. `true` polls the `Location` of a 202 until that answers otherwise.
+    pub poll: Option<FlagOrPoll>,
     /// With `false`, defaults are shown to the model, but not sent.
     pub send_defaults: Option<bool>,
 }
@@ -188,6 +190,54 @@ pub struct Next {
     pub header: Option<String>,
     /// The input field that takes what is found as a cursor. Without it, that is a link.
     pub field: Option<Text>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum FlagOrPoll {
+    Flag(bool),
+    Poll(Box<Poll>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct Poll {
+    /// The header of the first reply that has the job's URL, or with `route` its id; `Location` by default.
+    pub header: Option<String>,
+    /// A JSON Pointer to that in the first reply's body.
+    #[schemars(pattern("^/"))]
+    pub pointer: Option<String>,
+    /// What to poll, such as `GET /jobs/{job}`. It may also have the variables of the request's own path.
+    #[schemars(pattern("^GET +/"))]
+    pub route: Option<String>,
+    /// A JSON Pointer to the job's status. Without it, the job runs for as long as the API answers 202.
+    #[schemars(pattern("^/"))]
+    pub status: Option<String>,
+    /// The statuses of a job that has succeeded.
+    pub done: Option<JobStatuses>,
+    /// The statuses of a job that has ended in another way.
+    pub failed: Option<JobStatuses>,
+    /// A JSON Pointer to how much is done.
+    #[schemars(pattern("^/"))]
+    pub progress: Option<String>,
+    /// How much there is in all: a number, or a JSON Pointer to one.
+    pub total: Option<Text>,
+    /// A JSON Pointer to a line about the job, for people; its status by default.
+    #[schemars(pattern("^/"))]
+    pub message: Option<String>,
+    /// The pause between polls, unless the API sends `Retry-After`. By default it grows from `250ms` to `5s`.
+    pub every: Option<Duration>,
+    /// Where the result is, if it is not the last reply: a JSON Pointer to its URL, or a route.
+    pub result: Option<String>,
+    /// What stops the job when the call is cancelled or times out: `DELETE` or `POST` to its URL, or a route.
+    pub cancel: Option<String>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum JobStatuses {
+    One(Text),
+    More(Vec<Text>),
 }
 
 /// The keys of a field that say how a request sends it.

@@ -208,6 +208,7 @@ mod tests {
         ("/definitions/Request", keys::REQUEST),
         ("/definitions/Fixed", keys::FIXED),
         ("/definitions/Next", keys::NEXT),
+        ("/definitions/Poll", keys::POLL),
         ("/definitions/Filename", keys::FILENAME),
     ];
 

@@ -13,6 +13,7 @@ pub(crate) mod identifiers;
 mod json;
 mod number;
 mod operation;
+mod poll;
 mod request;
 mod rust;
 mod server;
@@ -37,6 +38,7 @@ pub use operation::{
     MessageContent, Notification, Output, Presentation, Prompt, Resource, ResourceOutput, Role,
     Subscription, Task, Tool,
 };
+pub use poll::{JobResult, JobRoute, JobSource, JobTotal, Poll};
 pub use request::{Body, Filename, Fixed, Location, Next, NextSource, Placement, Request, Style};
 pub use rust::{Call, Handler, Rust, Service, When};
 pub use server::{ArgumentMode, Cache, CacheScope, ErrorCodes, Http, SchemaSubset, Server};

@@ -1,6 +1,6 @@
 //! An operation that is one HTTP request, as the design writes it.
 
-use super::{Json, Name, Span, Spanned};
+use super::{Json, Name, Poll, Span, Spanned};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -19,6 +19,7 @@ pub struct Request {
     /// A JSON Pointer into the reply.
     pub select: Option<Spanned<String>>,
     pub next: Option<Spanned<Next>>,
+    pub poll: Option<Spanned<Poll>>,
     /// `sendDefaults: false`.
     pub omits_defaults: bool,
     /// Of the route.

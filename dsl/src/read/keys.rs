@@ -73,9 +73,11 @@ places! {
     API_KEY, "`apiKey`": "in" "name" "value" "prefix";
     OAUTH_CLIENT, "an OAuth client": "tokenUrl" "clientId" "clientSecret" "scopes" "audience" "resource"
         "clientAuth";
-    REQUEST, "a request": "route" "api" "body" "fixed" "accept" "select" "next" "sendDefaults";
+    REQUEST, "a request": "route" "api" "body" "fixed" "accept" "select" "next" "poll" "sendDefaults";
     FIXED, "`fixed`": "path" "query" "header" "cookie" "body";
     NEXT, "`next`": "pointer" "header" "field";
+    POLL, "`poll`": "header" "pointer" "route" "status" "done" "failed" "progress" "total" "message" "every"
+        "result" "cancel";
     FILENAME, "`filename`": "field";
 }
 

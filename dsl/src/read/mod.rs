@@ -14,6 +14,7 @@ mod forms;
 mod include;
 pub(crate) mod keys;
 mod messaging;
+mod poll;
 mod requests;
 mod resources;
 mod route;

@@ -42,6 +42,9 @@ impl Reader<'_> {
             accept: self.optional(&keys, "accept", Self::media_type),
             select: self.optional(&keys, "select", Self::pointer),
             next: self.spanned(&keys, "next", Self::next),
+            poll: self.spanned(&keys, "poll", |reader, node| {
+                reader.poll(node, route.as_ref())
+            }),
             omits_defaults: self.optional(&keys, "sendDefaults", Self::boolean) == Some(false),
             ..route?
         };
@@ -128,7 +131,7 @@ impl Reader<'_> {
         Some(Next { source, field })
     }
 
-    fn pointer(&mut self, node: &Node) -> Option<Spanned<String>> {
+    pub(super) fn pointer(&mut self, node: &Node) -> Option<Spanned<String>> {
         let is_pointer = |text: &str| {
             text.starts_with('/')
                 && (text.split('~').skip(1)).all(|rest| rest.starts_with(['0', '1']))

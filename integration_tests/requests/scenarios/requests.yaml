@@ -122,6 +122,49 @@ scenarios:
         expect:
           error: {code: -32603}
 
+  - name: a job is polled to its end
+    <<: *both
+    steps:
+      - call: export_orders
+        with: {shop: north}
+        api:
+          - &start {name: shop, request: POST /shops/north/exports, reply: {status: 202, body: {id: 7}}}
+          - name: shop
+            request: GET /shops/north/exports/7
+            query: {version: 2}
+            reply: {body: {state: running, percent: 40, step: Sorting}}
+          - name: shop
+            request: GET /shops/north/exports/7
+            reply: {body: {state: finished, links: {file: /files/7}}}
+          - {name: shop, request: GET /files/7, reply: {body: {rows: 3, more: dropped}}}
+        expect:
+          notifications:
+            - params: {progress: 0}
+            - params: {progress: 40, total: 100, message: Sorting}
+          result: {structuredContent: {$exact: {rows: 3}}}
+      - call: export_orders
+        with: {shop: north}
+        api:
+          - *start
+          - {name: shop, request: GET /shops/north/exports/7, reply: {body: {state: failed, why: Disk full}}}
+        expect:
+          result: {isError: true, content: [{text: {$regex: '^The job failed.*Disk full'}}]}
+      - call: rebuild_index
+        api:
+          - {name: shop, request: POST /index, reply: {status: 202, headers: {Location: /jobs/1}}}
+          - {name: shop, request: GET /jobs/1, reply: {status: 202, headers: {Retry-After: 0}}}
+          - {name: shop, request: GET /jobs/1, reply: {text: Rebuilt.}}
+        expect:
+          result: {content: [{text: Rebuilt.}]}
+      - call: render_report
+        api:
+          - {name: shop, request: POST /reports, reply: {headers: {X-Job: r1}, body: {}}}
+          - {name: shop, request: GET /jobs/r1, reply: {headers: {Retry-After: 0}, body: {}}}
+          - {name: shop, request: GET /jobs/r1, reply: {body: {done: true}}}
+          - {name: shop, request: GET /reports/r1, reply: {text: All is well.}}
+        expect:
+          result: {content: [{text: All is well.}]}
+
   - name: resources
     <<: *both
     steps:

@@ -8,30 +8,39 @@ use super::body::is_json;
 use super::description::{Expected, Parameter, Route};
 use super::digits::{self, Defaults};
 use super::error::misread;
-use super::exchange::Upstream;
+use super::exchange::Lookup;
+use super::job::Job;
 use super::outgoing::{Outgoing, Template};
 use super::paging;
 use super::reply::Reply;
 use super::styles::Argument;
-use crate::base::Error;
 use crate::protocol::{Content, JsonText, ResourceContents};
 use crate::server::{Context, Handler, Output};
 use crate::value::{DEFAULT_NESTING, Node, Violations, check_reply};
 
-/// Finds an API by its name.
-type Lookup = for<'c> fn(&'c Context, &str) -> Result<&'c Upstream, Error>;
-
-pub(super) fn handler(route: Route, method: Method, upstream: Lookup) -> Handler {
+pub(super) fn handler(route: Route, method: Method, lookup: Lookup) -> Handler {
     let route = Arc::new(route);
     Handler::untyped(move |context, input| {
         let request = fill(&route, method.clone(), context, input.plain())?;
         let arguments = digits::to_json(&input, None, Defaults::Kept);
         let (route, context) = (Arc::clone(&route), context.clone());
         Ok(Box::pin(async move {
-            let upstream = upstream(&context, &route.api)?;
-            let reply = upstream
-                .send(&context, &request, JsonText(&arguments))
-                .await?;
+            let (upstream, arguments) = (lookup(&context, &route.api)?, JsonText(&arguments));
+            let reply = match &route.poll {
+                None => upstream.send(&context, &request, arguments).await?,
+                Some(poll) => {
+                    let job = Job {
+                        context: &context,
+                        lookup,
+                        route: &route,
+                        poll,
+                        request: &request,
+                        arguments,
+                    };
+                    // Boxed, so that a request without a job does not carry its state.
+                    Box::pin(job.run()).await?
+                }
+            };
             let has_json = route.reply == Expected::Json
                 || route.select.is_some()
                 || route

@@ -137,6 +137,7 @@ pub(super) struct Route {
     pub(super) reply: Expected,
     pub(super) select: Option<String>,
     pub(super) next: Option<NextPage>,
+    pub(super) poll: Option<Box<Poll>>,
 }
 
 /// How one value is sent.
@@ -229,4 +230,45 @@ pub(super) struct NextPage {
     pub(super) header: Option<String>,
     /// The input field that takes a cursor. Without one, the reply gives a link.
     pub(super) field: Option<String>,
+}
+
+/// How a request waits for the job that it starts.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(super) struct Poll {
+    /// This or `header` finds the job's URL in the first reply; or, with a `path`, its id.
+    pub(super) pointer: Option<String>,
+    pub(super) header: Option<String>,
+    pub(super) path: Option<String>,
+    pub(super) status: Option<String>,
+    pub(super) done: Vec<String>,
+    pub(super) failed: Vec<String>,
+    pub(super) progress: Option<String>,
+    pub(super) total: Option<Total>,
+    pub(super) message: Option<String>,
+    pub(super) every_ms: Option<u64>,
+    pub(super) result: Option<JobResult>,
+    pub(super) cancel: Option<JobCancel>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Total {
+    Fixed(f64),
+    Pointer(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum JobResult {
+    Pointer(String),
+    Path(String),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct JobCancel {
+    pub(super) method: String,
+    /// Without one, it goes to the URL that is polled.
+    pub(super) path: Option<String>,
 }

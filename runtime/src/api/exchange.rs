@@ -11,7 +11,7 @@ use super::credentials::{Credentials, Grant};
 use super::description::StatusError;
 use super::error::{ApiError, internal, misread, refused};
 use super::outgoing::Outgoing;
-use super::reply::Reply;
+use super::reply::{Redirect, Reply};
 use super::styles::{Pair, join};
 use crate::base::Error;
 use crate::dispatch::TraceParent;
@@ -23,7 +23,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// Stands for no limit, without overflowing a clock.
-const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+pub(super) const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// One API, ready for requests. Its connections are pooled.
 pub(super) struct Upstream {
@@ -37,6 +37,9 @@ pub(super) struct Upstream {
     pub(super) reply_bytes: usize,
 }
 
+/// Finds an API by its name.
+pub(super) type Lookup = for<'c> fn(&'c Context, &str) -> Result<&'c Upstream, Error>;
+
 /// How one attempt ended: with a reply whose body may be unreadable, or with none.
 type Attempt = Result<(Reply, Result<(), HttpError>), HttpError>;
 
@@ -48,7 +51,18 @@ impl Upstream {
         request: &Outgoing,
         arguments: JsonText<'_>,
     ) -> Result<Reply, ApiError> {
-        let timeout = context.time_for(self.timeout).min(LONGEST_TIMEOUT);
+        let timeout = context.time_for(self.timeout);
+        self.send_within(timeout, context, request, arguments).await
+    }
+
+    pub(super) async fn send_within(
+        &self,
+        timeout: Duration,
+        context: &Context,
+        request: &Outgoing,
+        arguments: JsonText<'_>,
+    ) -> Result<Reply, ApiError> {
+        let timeout = timeout.min(LONGEST_TIMEOUT);
         // Just ahead of the call's own timeout, which could not name the cause.
         let deadline = Instant::now() + timeout - (timeout / 20).min(Duration::from_millis(10));
         let attempts = tokio::time::timeout_at(deadline, self.attempts(context, request, deadline));
@@ -136,6 +150,7 @@ impl Upstream {
         mut request: http::Request<Bytes>,
         grant: &Grant,
     ) -> Attempt {
+        let mut redirect: Option<Box<Redirect>> = None;
         for _ in 0..=MAX_REDIRECTS {
             let is_write = !is_safe(request.method());
             context.count_writes(is_write.into());
@@ -159,8 +174,13 @@ impl Upstream {
                 with_query(&target, &grant.query)
             });
             let Some(target) = target else {
-                return Ok(Reply::read(response, self.reply_bytes, &grant.secrets).await);
+                let (reply, body) = Reply::read(response, self.reply_bytes, &grant.secrets).await;
+                return Ok((reply.after(redirect), body));
             };
+            redirect = Some(Box::new(Redirect {
+                target: target.clone(),
+                is_see_other: status == 303 || redirect.is_some_and(|last| last.is_see_other),
+            }));
             *request.uri_mut() = target;
             if status == 303 && request.method() != Method::HEAD {
                 (*request.method_mut(), *request.body_mut()) = (Method::GET, Bytes::new());
@@ -184,7 +204,7 @@ fn prepare(
     outgoing: &Outgoing,
     grant: &Grant,
 ) -> Result<http::Request<Bytes>, Error> {
-    let mut url = format!("{}{}", upstream.base, outgoing.path);
+    let mut url = outgoing.url(&upstream.base);
     let query = join(&overridden(&outgoing.query, &grant.query), "&");
     if !query.is_empty() {
         url.extend(["?", &query]);
@@ -252,7 +272,7 @@ fn add_trace(context: &Context, headers: &mut HeaderMap) {
 /// How long to wait before another attempt, if one could end better.
 fn pause_after(attempt: &Attempt, retries: u32) -> Option<Duration> {
     let asked = match attempt {
-        Ok((reply, _)) if matches!(reply.status().as_u16(), 408 | 429 | 500 | 502..=504) => {
+        Ok((reply, _)) if is_transient(reply.status()) => {
             reply.header("retry-after").and_then(retry_after)
         }
         Ok((reply, Err(HttpError::Connection(_)))) if reply.status().is_success() => None,
@@ -265,7 +285,11 @@ fn pause_after(attempt: &Attempt, retries: u32) -> Option<Duration> {
     Some(asked.unwrap_or(back_off.min(LONGEST_PAUSE).mul_f64(share)))
 }
 
-fn retry_after(header: &str) -> Option<Duration> {
+pub(super) fn is_transient(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 408 | 429 | 500 | 502..=504)
+}
+
+pub(super) fn retry_after(header: &str) -> Option<Duration> {
     let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
     let seconds = header.parse().ok().map(Duration::from_secs);
     seconds.or_else(|| httpdate::parse_http_date(header).ok().map(until))

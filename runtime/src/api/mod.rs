@@ -30,6 +30,8 @@ mod digits;
 pub(crate) mod download;
 mod error;
 mod exchange;
+mod job;
+mod job_requests;
 mod options;
 mod outgoing;
 mod paging;

@@ -43,6 +43,8 @@ pub(super) struct Outgoing {
     pub(super) method: Method,
     /// The method and the path's template, which a log may show.
     pub(super) route: String,
+    /// What `path` follows in place of the API's URL, in a link that the API gave.
+    pub(super) origin: Option<String>,
     pub(super) path: String,
     pub(super) query: Vec<Pair>,
     pub(super) cookies: Vec<Pair>,
@@ -64,6 +66,7 @@ impl Template<'_> {
         let mut outgoing = Outgoing {
             route: format!("{} {}", self.method, self.path),
             method: self.method.clone(),
+            origin: None,
             path: fill_path(self.path, &at(Place::Path).collect::<Vec<_>>())?,
             query: styles::all_pairs(at(Place::Query), &names(Place::Query))?,
             cookies: styles::all_pairs(at(Place::Cookie), &names(Place::Cookie))?,
@@ -106,6 +109,11 @@ impl Template<'_> {
 }
 
 impl Outgoing {
+    /// Without its query.
+    pub(super) fn url(&self, base: &str) -> String {
+        format!("{}{}", self.origin.as_deref().unwrap_or(base), self.path)
+    }
+
     pub(super) fn set_body(&mut self, Body { media_type, bytes }: Body) -> Result<(), Violations> {
         let media_type = HeaderValue::try_from(media_type).map_err(|_| {
             let message = "has a media type that no header can hold".to_owned();
@@ -117,7 +125,7 @@ impl Outgoing {
     }
 }
 
-fn fill_path(template: &str, arguments: &[&Argument<'_>]) -> Result<String, Violations> {
+pub(super) fn fill_path(template: &str, arguments: &[&Argument<'_>]) -> Result<String, Violations> {
     let mut path = Vec::new();
     for mut rest in template.split('/') {
         let (mut segment, mut filled_by) = (String::new(), None);

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
-use http::{HeaderMap, HeaderValue, StatusCode};
+use http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use mediatype::{MediaType, ReadParams, names};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -28,6 +28,14 @@ pub struct Reply {
     headers: HeaderMap,
     body: Bytes,
     secrets: Secrets,
+    redirect: Option<Box<Redirect>>,
+}
+
+/// How a request was sent on to the place that answered it.
+#[derive(Clone)]
+pub(super) struct Redirect {
+    pub(super) target: Uri,
+    pub(super) is_see_other: bool,
 }
 
 impl Reply {
@@ -79,8 +87,29 @@ impl Reply {
             headers: head.headers,
             body: body.as_ref().cloned().unwrap_or_default(),
             secrets: secrets.clone(),
+            redirect: None,
         };
         (reply, body.map(drop))
+    }
+
+    pub(super) fn after(self, redirect: Option<Box<Redirect>>) -> Self {
+        Self { redirect, ..self }
+    }
+
+    pub(super) fn redirected_to(&self) -> Option<&Uri> {
+        self.redirect.as_ref().map(|redirect| &redirect.target)
+    }
+
+    /// Whether a 303 led to it.
+    pub(super) fn is_see_other(&self) -> bool {
+        (self.redirect.as_ref()).is_some_and(|redirect| redirect.is_see_other)
+    }
+
+    /// A string's own text, or the JSON of any other value but `null`.
+    pub(super) fn text_at(&self, pointer: &str) -> Option<String> {
+        let json = self.json_text().ok()?;
+        let found = JsonText(&json).pointer(pointer).filter(|it| it.0 != "null");
+        found.map(|found| found.to_text().into_owned())
     }
 
     pub(super) fn header(&self, name: &str) -> Option<&str> {

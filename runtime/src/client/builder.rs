@@ -65,7 +65,7 @@ impl Default for ClientBuilder {
             max_message_bytes: 64 << 20,
             log_level: None,
             capabilities: None,
-            handlers: Handlers::new(),
+            handlers: Handlers::default(),
             observer: None,
             #[cfg(feature = "sign-in")]
             sign_in: None,
@@ -88,7 +88,8 @@ impl ClientBuilder {
     }
 
     /// How long connecting, and each call, may take. The default is the `timeout` of the server's
-    /// entry in a [`HubConfig`](super::HubConfig), or else 60 seconds.
+    /// entry in a [`HubConfig`](super::HubConfig), or else 60 seconds for each request, and
+    /// no limit for a task as a whole.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
         self
@@ -107,7 +108,8 @@ impl ClientBuilder {
         self
     }
 
-    /// Declares exactly these capabilities, in place of those that follow from the handlers.
+    /// Declares exactly these capabilities, in place of those that follow from the handlers and
+    /// of the tasks extension.
     pub fn capabilities(mut self, capabilities: Value) -> Self {
         self.capabilities = Some(capabilities);
         self
@@ -129,6 +131,22 @@ impl ClientBuilder {
         F: Future<Output = Result<Value, RpcError>> + Send + 'static,
     {
         self.on_input(InputMethod::Elicitation, handler)
+    }
+
+    /// Answers `elicitation/create` in URL mode: from its params, with a `message` and an HTTP `url`,
+    /// to `{"action": "accept"}` or `{"action": "decline"}`.
+    ///
+    /// Show the user the whole URL, and open it only with their consent. The call goes on when this
+    /// returns, so it should wait until they are done; a server that is not yet satisfied asks again.
+    pub fn on_url_elicitation<F>(
+        mut self,
+        handler: impl Fn(Value) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, RpcError>> + Send + 'static,
+    {
+        self.handlers.of_links = Some(Arc::new(move |params| Box::pin(handler(params))));
+        self
     }
 
     /// Answers `sampling/createMessage`: from its params to its result.
@@ -155,8 +173,7 @@ impl ClientBuilder {
     where
         F: Future<Output = Result<Value, RpcError>> + Send + 'static,
     {
-        self.handlers
-            .insert(method, Arc::new(move |params| Box::pin(handler(params))));
+        (self.handlers.by_method).insert(method, Arc::new(move |params| Box::pin(handler(params))));
         self
     }
 

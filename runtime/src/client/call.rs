@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::connection::Request;
+use super::following::{RemoteTask, is_task};
 use super::messages::{object, prompt_arguments};
 use super::results::{complete, parsed, typed};
 use super::rounds::Watcher;
@@ -16,13 +17,24 @@ use crate::base::opaque_debug;
 use crate::protocol::{Content, Method, PromptMessage};
 
 type Prepared = Result<(Client, Request), ClientError>;
-type Decode<T> = fn(Value) -> Result<T, ClientError>;
+pub(super) type Decode<T> = fn(Value) -> Result<T, ClientError>;
+
+/// What a call does about a task.
+pub(super) enum OnTask {
+    Follow,
+    /// Its announcement is the result.
+    Return,
+    /// The call follows this one, in place of sending its request.
+    Resume(RemoteTask),
+}
 
 impl Client {
     /// Calls a tool. `arguments` serialises to an object, or is `()` for none.
     ///
     /// A result with `isError` is `Ok` here, since it is meant for a model to read. The typed
     /// forms, such as [`Call::output`], turn it into [`ClientError::Tool`].
+    ///
+    /// If the server makes a task of the call, that is followed to its end; see also [`Call::start`].
     ///
     /// With the feature `schema`, a result that breaks the tool's `outputSchema` gives
     /// [`ClientError::InvalidOutput`].
@@ -51,8 +63,11 @@ impl Client {
     pub fn request(&self, method: &str, params: impl Serialize) -> Call<Value> {
         // An extension may bring a `resultType` that only the caller knows.
         let extends = self.connection.settings.declared_capabilities()["extensions"].is_object();
-        let decode = if extends { Ok } else { complete };
-        Call::new(self.prepare(method, Ok(params)), decode)
+        let request = self.prepare(method, Ok(params));
+        match extends {
+            true => Call::new(request, Ok).on_task(OnTask::Return),
+            false => Call::new(request, complete),
+        }
     }
 
     fn prepare(
@@ -72,10 +87,11 @@ impl Client {
 /// lost, the time runs out, or the result is not of the wanted form.
 #[must_use = "a call is sent only when it is awaited"]
 pub struct Call<T> {
-    prepared: Prepared,
+    pub(super) prepared: Prepared,
     timeout: Option<Duration>,
     watchers: Vec<Watcher>,
-    decode: Decode<T>,
+    on_task: OnTask,
+    pub(super) decode: Decode<T>,
 }
 
 impl<T> Call<T> {
@@ -84,8 +100,14 @@ impl<T> Call<T> {
             prepared,
             timeout: None,
             watchers: Vec::new(),
+            on_task: OnTask::Follow,
             decode,
         }
+    }
+
+    pub(super) fn on_task(mut self, on_task: OnTask) -> Self {
+        self.on_task = on_task;
+        self
     }
 
     #[doc(hidden)]
@@ -94,17 +116,18 @@ impl<T> Call<T> {
             prepared: self.prepared,
             timeout: self.timeout,
             watchers: self.watchers,
+            on_task: self.on_task,
             decode,
         }
     }
 
-    /// How long the whole call may take, answers to the server's questions included.
+    /// How long the whole call may take, with its task and the answers to the server's questions.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
         self
     }
 
-    /// Asks for progress, and shows each report to `watch` as it comes.
+    /// Asks for progress, and shows each report to `watch` as it comes. A task reports its status message.
     pub fn on_progress(mut self, mut watch: impl FnMut(&Progress) + Send + 'static) -> Self {
         self.watchers.push(Box::new(move |progress| {
             watch(progress);
@@ -139,16 +162,39 @@ impl<T: 'static> IntoFuture for Call<T> {
             request.progress = !self.watchers.is_empty();
             let method = request.method.clone();
             let (connection, watchers) = (&client.connection, &mut self.watchers);
-            let is_tool_call = method == Method::CallTool.as_str();
-            let tool = request.params.get("name").and_then(Value::as_str);
-            let Some(tool) = tool.filter(|_| is_tool_call).map(str::to_owned) else {
-                let sending = client.send(&mut request, watchers);
-                return (self.decode)(connection.within(self.timeout, &method, sending).await?);
+            // A task takes as long as it takes, unless someone has set a limit.
+            let limit = (self.timeout.or(connection.settings.timeout)).or(Some(Duration::MAX));
+            let tool = match &self.on_task {
+                OnTask::Resume(task) => task.tool.clone(),
+                _ => request.tool().map(str::to_owned),
             };
-            let sending = client.send_tool_call(&tool, &mut request, watchers);
-            let result = connection.within(self.timeout, &method, sending).await?;
+            let result = match (&self.on_task, &tool) {
+                (OnTask::Resume(task), _) => {
+                    let awaited = format!("the task {:?}", task.id);
+                    (connection.within(limit, &awaited, task.follow(watchers))).await?
+                }
+                (_, None) => {
+                    let sending = client.send(&mut request, watchers);
+                    connection.within(self.timeout, &method, sending).await?
+                }
+                (on_task, Some(tool)) => {
+                    let calling = async {
+                        let sending = client.send_tool_call(tool, &mut request, watchers);
+                        let result = connection.within(self.timeout, &method, sending).await?;
+                        if matches!(on_task, OnTask::Return) || !is_task(&result) {
+                            return Ok(result);
+                        }
+                        let task = RemoteTask::announced(&client, &result)?;
+                        task.follow_as_owner(result, watchers).await
+                    };
+                    connection.within(limit, &method, calling).await?
+                }
+            };
             #[cfg(feature = "schema")]
-            let result = client.check_output(&tool, result).await?;
+            let result = match &tool {
+                Some(tool) => client.check_output(tool, result).await?,
+                None => result,
+            };
             (self.decode)(result)
         })
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio_util::task::TaskTracker;
 
 use super::builder::DEFAULT_TIMEOUT;
 use super::link::{HeaderChanges, Link, Outgoing};
@@ -33,6 +34,8 @@ pub(super) struct Connection {
     pub(super) subscribers: Mutex<HashMap<String, usize>>,
     /// Held while an expired session is replaced.
     pub(super) renewal: tokio::sync::Mutex<()>,
+    /// The `tasks/cancel` of each call that was dropped, until the server has taken it.
+    pub(super) cancellations: TaskTracker,
     next_id: AtomicU64,
 }
 
@@ -56,6 +59,12 @@ impl Request {
             params,
             ..Self::default()
         }
+    }
+
+    /// The tool that it calls, if it does.
+    pub(super) fn tool(&self) -> Option<&str> {
+        let name = self.params.get("name").and_then(Value::as_str);
+        name.filter(|_| self.method == Method::CallTool.as_str())
     }
 }
 
@@ -82,6 +91,7 @@ impl Connection {
             output_schemas: Mutex::default(),
             subscribers: Mutex::default(),
             renewal: tokio::sync::Mutex::default(),
+            cancellations: TaskTracker::new(),
             // A scenario's ids stay clear of those that people write in raw messages.
             next_id: AtomicU64::new(if settings.testing { 1_000_001 } else { 1 }),
         };
@@ -176,6 +186,8 @@ impl Connection {
     }
 
     pub(super) async fn close(&self) {
+        self.cancellations.close();
+        self.cancellations.wait().await;
         self.router.end(closed_by_client());
         self.link.finished().await;
     }

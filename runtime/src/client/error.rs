@@ -62,6 +62,23 @@ pub enum ClientError {
         /// The end of the server's stderr, if this client started it.
         stderr: String,
     },
+    /// The call's task was cancelled by someone else.
+    #[non_exhaustive]
+    TaskCancelled {
+        /// The task's id.
+        id: String,
+        /// Its last status message.
+        message: Option<String>,
+    },
+    /// The server was lost while a task was followed. The task may go on, and can be
+    /// [followed again](super::Client::task).
+    #[non_exhaustive]
+    TaskOutOfReach {
+        /// The task's id.
+        id: String,
+        /// Why the last request failed.
+        cause: Box<ClientError>,
+    },
     /// The server's answer breaks the protocol, or is not of the wanted type.
     Protocol(String),
     /// The caller's arguments or configuration cannot be used.
@@ -125,6 +142,13 @@ impl fmt::Display for ClientError {
             Self::Disconnected { reason, stderr } => {
                 f.write_str(reason)?;
                 write_stderr(f, stderr)
+            }
+            Self::TaskCancelled { id, message } => {
+                write!(f, "the task {id:?} was cancelled")?;
+                (message.iter()).try_for_each(|message| write!(f, ": {message}"))
+            }
+            Self::TaskOutOfReach { id, cause } => {
+                write!(f, "lost track of the task {id:?}, which may go on: {cause}")
             }
             Self::Protocol(reason)
             | Self::Invalid(reason)

@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::connection::Connection;
 pub use super::connection::Request;
+use super::following::RemoteTask;
+pub use super::following::is_task;
 pub use super::in_flight::InFlight;
 pub use super::link::{HeaderChanges, Process, header_changes};
 pub use super::messages::prompt_arguments;
@@ -64,6 +66,33 @@ pub async fn prepare_retry(
 ) -> Result<bool, ClientError> {
     let handlers = &client.connection.settings.handlers;
     input::prepare_retry(handlers, result, &mut request.params).await
+}
+
+/// Adds the tasks extension to the capabilities of one request.
+pub fn declare_tasks(client: &Client, request: &mut Request) {
+    client.declare_tasks(request);
+}
+
+/// Follows the task that `created` announces, and cancels it if this is dropped.
+pub async fn follow_own_task(
+    client: &Client,
+    created: Value,
+    headers: &HeaderChanges,
+) -> Result<Value, ClientError> {
+    let mut task = RemoteTask::announced(client, &created)?;
+    task.headers.clone_from(headers);
+    task.follow_as_owner(created, &mut []).await
+}
+
+/// Follows a task, and leaves it running if this is dropped.
+pub async fn follow_task(
+    client: &Client,
+    id: &str,
+    headers: &HeaderChanges,
+) -> Result<Value, ClientError> {
+    let mut task = RemoteTask::new(client, id);
+    task.headers.clone_from(headers);
+    task.follow(&mut []).await
 }
 
 /// Lists tools, which also teaches the client their `x-mcp-header` arguments.

@@ -70,6 +70,9 @@ pub struct Progress {
     /// The stream item that a server made by mcp-gen sent with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub item: Option<Value>,
+    /// The id of the task that the call has become. Then `progress` only counts its reports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
 }
 
 impl Progress {
@@ -83,6 +86,7 @@ impl Progress {
             progress: params.get("progress")?.as_f64()?,
             total: params.get("total").and_then(Value::as_f64),
             message: params["message"].as_str().map(str::to_owned),
+            task: None,
         })
     }
 }

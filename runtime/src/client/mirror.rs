@@ -6,7 +6,7 @@ use http::{HeaderMap, HeaderName};
 use serde_json::Value;
 
 use crate::protocol::headers::{self, PARAMETER_KEYWORD};
-use crate::protocol::{Method, meta};
+use crate::protocol::{Method, TaskMethod, meta};
 
 /// The headers for `message`; none unless it names its revision.
 pub(super) fn headers(message: &Value, tools: Option<&HashMap<String, Mirrors>>) -> HeaderMap {
@@ -22,6 +22,8 @@ pub(super) fn headers(message: &Value, tools: Option<&HashMap<String, Mirrors>>)
     let (method, params) = (message["method"].as_str(), &message["params"]);
     let known = method.and_then(Method::parse);
     let name = known.and_then(|known| params[known.target_parameter()?].as_str());
+    let is_about_task = method.and_then(TaskMethod::parse).is_some();
+    let name = name.or(params["taskId"].as_str().filter(|_| is_about_task));
     put(HeaderName::from_static(headers::VERSION), Some(revision));
     put(HeaderName::from_static(headers::METHOD), method);
     put(HeaderName::from_static(headers::NAME), name);

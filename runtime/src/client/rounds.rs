@@ -19,6 +19,7 @@ impl Client {
         watchers: &mut [Watcher],
     ) -> Result<Value, ClientError> {
         let connection = &self.connection;
+        let handlers = &connection.settings.handlers;
         let mut may_renew = self.revision.has_handshake();
         for _ in 0..MAX_ROUNDS {
             self.renew_session().await?;
@@ -33,9 +34,14 @@ impl Client {
                     may_renew = false;
                     continue;
                 }
+                Err(ClientError::Rpc(refusal)) => {
+                    if input::accepts_links_of(handlers, &refusal).await {
+                        continue;
+                    }
+                    return Err(refusal.into());
+                }
                 result => result?,
             };
-            let handlers = &connection.settings.handlers;
             if !input::prepare_retry(handlers, &result, &mut request.params).await? {
                 return Ok(result);
             }

@@ -19,6 +19,9 @@ impl Client {
             let reason = format!("the server's settings leave out the tool {tool:?}");
             return Err(ClientError::Invalid(reason));
         }
+        if self.invites_tasks() {
+            self.declare_tasks(request);
+        }
         let mirrored = self.connection.mirrors_arguments();
         if mirrored && self.connection.mirrors.lock().is_none() {
             // If listing fails, the call itself will say what is wrong, or may even work.

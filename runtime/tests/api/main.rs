@@ -3,6 +3,7 @@
 mod bridge;
 mod credentials;
 mod failures;
+mod jobs;
 mod recorder;
 mod replies;
 mod requests;

@@ -17,4 +17,5 @@ mod process;
 #[cfg(feature = "sign-in")]
 mod sign_in;
 mod subscriptions;
+mod tasks;
 mod tolerance;

@@ -7,11 +7,11 @@ use mcp_gen_dsl::suggest::one_of;
 use mcp_gen_dsl::yaml::{Entry, Node};
 
 use super::Reader;
-use crate::model::{Action, Expect, Save, Step};
+use crate::model::{Action, Expect, Save, Step, TaskUse};
 use crate::pattern::Pattern;
 use crate::variables::is_variable;
 
-pub(crate) const STEP_KEYS: [&str; 9] = [
+pub(crate) const STEP_KEYS: [&str; 10] = [
     "with",
     "expect",
     "save",
@@ -21,6 +21,7 @@ pub(crate) const STEP_KEYS: [&str; 9] = [
     "background",
     "progress",
     "api",
+    "task",
 ];
 pub(crate) const EXPECT_KEYS: [&str; 8] = [
     "result",
@@ -45,7 +46,15 @@ fn keys_of(action: Action) -> (&'static [&'static str], &'static [&'static str])
         "none",
     ];
     match action {
-        Action::Call | Action::Read | Action::Prompt | Action::Request => (&STEP_KEYS, REPLY),
+        Action::Call => (&STEP_KEYS, REPLY),
+        // All but `task`.
+        Action::Read | Action::Prompt | Action::Request => {
+            (&STEP_KEYS[..STEP_KEYS.len() - 1], REPLY)
+        }
+        Action::Follow => (
+            &["expect", "save", "headers", "timeout", "answers"],
+            &["result", "error"],
+        ),
         Action::Notify => (
             &["with", "expect", "headers", "timeout"],
             &["error", "status", "headers", "none"],
@@ -106,6 +115,7 @@ impl Reader<'_> {
                 .map(str::to_owned),
             progress: self.flag(node.get("progress")).unwrap_or(true),
             api: node.get("api").map(|api| self.api_requests(api)),
+            task: node.get("task").and_then(|task| self.task_use(task)),
         };
         if let (Some(none), Some(save)) = (step.expect.none, step.save.first()) {
             let error =
@@ -256,6 +266,14 @@ impl Reader<'_> {
             self.map(node);
         }
         self.template(node)
+    }
+
+    fn task_use(&mut self, node: &Node) -> Option<TaskUse> {
+        match (node.as_bool(), node.text()) {
+            (Some(wanted), _) => wanted.then_some(TaskUse::Result),
+            (_, Some("handle")) => Some(TaskUse::Handle),
+            _ => self.wrong_shape(node, "`true`, `false` or `handle`"),
+        }
     }
 
     fn duration(&mut self, node: &Node) -> Option<Duration> {

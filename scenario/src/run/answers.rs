@@ -12,6 +12,9 @@ use crate::model::{Scenario, Step};
 use crate::pattern::show;
 use crate::variables::Variables;
 
+/// The key of an answer that is meant for a link. Its text must be in the URL, and is not sent.
+const LINK: &str = "url";
+
 #[derive(Clone, Default)]
 pub(super) struct Answers(Arc<Mutex<Vec<Answer>>>);
 
@@ -33,11 +36,19 @@ fn kind(has: impl Fn(&str) -> bool) -> &'static str {
     }
 }
 
+fn implied_capabilities(scenario: &Scenario) -> Value {
+    let answers = || scenario.steps.iter().flat_map(|step| &step.answers);
+    let kinds = answers().map(|answer| (kind(|key| answer.get(key).is_some()), json!({})));
+    let mut capabilities: Value = kinds.collect();
+    if answers().any(|answer| answer.get(LINK).is_some()) {
+        capabilities["elicitation"] = json!({"form": {}, "url": {}});
+    }
+    capabilities
+}
+
 impl Answers {
     /// Unless the scenario says otherwise, the client declares what the scenario has answers for.
     pub(super) fn attach(&self, settings: ClientBuilder, scenario: &Scenario) -> ClientBuilder {
-        let answers = scenario.steps.iter().flat_map(|step| &step.answers);
-        let implied = answers.map(|answer| (kind(|key| answer.get(key).is_some()), json!({})));
         let handler = |kind: &'static str| {
             let answers = self.clone();
             move |question| ready(answers.take(kind, &question))
@@ -47,7 +58,7 @@ impl Answers {
                 scenario
                     .capabilities
                     .clone()
-                    .unwrap_or_else(|| implied.collect()),
+                    .unwrap_or_else(|| implied_capabilities(scenario)),
             )
             .on_elicitation(handler("elicitation"))
             .on_sampling(handler("sampling"))
@@ -75,7 +86,13 @@ impl Answers {
     /// Questions of one round have no order, so an answer whose fields fit the form goes first.
     fn take(&self, wanted: &str, question: &Value) -> Result<Value, RpcError> {
         let mut answers = self.lock();
-        let is_of_kind = |answer: &Answer| kind(|key| answer.value.get(key).is_some()) == wanted;
+        let is_of_kind = |answer: &Answer| {
+            let url = question["url"].as_str();
+            let has_part = |part: &str| url.is_some_and(|url| url.contains(part));
+            let link = answer.value.get(LINK);
+            kind(|key| answer.value.get(key).is_some()) == wanted
+                && link.is_none_or(|part| part.as_str().is_some_and(has_part))
+        };
         let fits_form = |answer: &Answer| {
             let mut fields = answer.value["content"].as_object().into_iter().flatten();
             fields.all(|(name, _)| {
@@ -84,11 +101,21 @@ impl Answers {
                     .is_some()
             })
         };
+        let fits = |answer: &Answer| match question["url"].is_string() {
+            true => answer.value.get(LINK).is_some(),
+            false => fits_form(answer),
+        };
         let best = answers
             .iter()
-            .position(|answer| is_of_kind(answer) && fits_form(answer));
+            .position(|answer| is_of_kind(answer) && fits(answer));
         match best.or_else(|| answers.iter().position(is_of_kind)) {
-            Some(position) => Ok(answers.remove(position).value),
+            Some(position) => {
+                let mut answer = answers.remove(position).value;
+                if let Some(members) = answer.as_object_mut() {
+                    members.remove(LINK);
+                }
+                Ok(answer)
+            }
             None => Err(RpcError::new(
                 RpcError::INTERNAL_ERROR,
                 format!(

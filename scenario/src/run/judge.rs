@@ -8,9 +8,9 @@ use mcp_gen_runtime::RpcError;
 use mcp_gen_runtime::client::ClientError;
 use serde_json::{Value, json};
 
-use super::observe::Observation;
+use super::observation::Observation;
 use super::{Checked, Runner};
-use crate::model::{Action, Step, TransportKind};
+use crate::model::{Action, Step, TaskUse, TransportKind};
 use crate::pattern::{Pattern, shorten, show};
 
 /// How many mismatches of one value are reported.
@@ -34,6 +34,7 @@ pub(super) fn needs_reply(step: &Step) -> bool {
 fn has_unknown_type(step: &Step, result: &Value) -> bool {
     let (kind, expected) = (&result["resultType"], step.expect.result.as_ref());
     let is_known = kind.is_null() || kind == "complete" || kind == "input_required";
+    let is_known = is_known || step.task == Some(TaskUse::Handle);
     !is_known && !expected.is_some_and(|pattern| pattern.mentions("resultType"))
 }
 
@@ -297,6 +298,11 @@ pub(super) fn broken(step: &Step, error: &ClientError) -> Vec<Diagnostic> {
         Diagnostic::error("step-failed", text.lines().next().unwrap_or_default())
             .at(step.subject.span, ""),
     ]
+}
+
+pub(super) fn unused_answer(span: Span) -> Vec<Diagnostic> {
+    let error = Diagnostic::error("unused-answer", "the server never asked for this answer");
+    vec![error.at(span, "")]
 }
 
 pub(super) fn unexpected(span: Span, message: String) -> Vec<Diagnostic> {

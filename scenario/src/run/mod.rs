@@ -3,10 +3,12 @@
 mod answers;
 mod inbox;
 mod judge;
+mod observation;
 mod observe;
 mod output_schema;
 mod send;
 mod stand_in;
+mod tasks;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -19,7 +21,7 @@ use serde_json::{Value, json};
 
 use self::answers::Answers;
 use self::inbox::Inbox;
-use self::observe::Observation;
+use self::observation::Observation;
 use self::send::Running;
 use self::stand_in::StandIn;
 use crate::Target;
@@ -146,6 +148,7 @@ impl<'a> Runner<'a> {
         for step in &self.scenario.steps {
             match step.action {
                 Action::Subscribe | Action::Unsubscribe => self.subscribe(step).await?,
+                Action::Follow => self.follow(step).await?,
                 Action::Wait => self.wait(step).await?,
                 Action::Cancel | Action::Join => self.end_background(step).await?,
                 _ if step.background.is_some() => {

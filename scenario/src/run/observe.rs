@@ -2,30 +2,23 @@
 
 use std::time::Duration;
 
-use http::HeaderMap;
 use mcp_gen_runtime::client::low_level::{self, Event, InFlight, Request};
-use mcp_gen_runtime::client::{Client, ClientError, Notification};
-use serde_json::Value;
+use mcp_gen_runtime::client::{Client, ClientError};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use super::observation::Observation;
+use super::tasks::Follower;
+
 /// Each POST has its own connection, so a cancellation could overtake the request that it names.
 const HEAD_START: Duration = Duration::from_millis(250);
-
-#[derive(Default)]
-pub(super) struct Observation {
-    pub(super) http: Option<(u16, HeaderMap)>,
-    pub(super) notifications: Vec<Notification>,
-    pub(super) reply: Option<Value>,
-    pub(super) failure: Option<ClientError>,
-    pub(super) timed_out: Option<Duration>,
-    pub(super) cancelled: bool,
-}
 
 pub(super) struct Recorder {
     pub(super) client: Client,
     /// The request to send again with answers, if the step answers questions.
     pub(super) retry: Option<Request>,
+    /// Present if the step calls a tool.
+    pub(super) follower: Option<Follower>,
     pub(super) limit: Duration,
     /// Whether the step is over once the server has taken the message.
     pub(super) until_sent: bool,
@@ -76,7 +69,7 @@ impl Recorder {
                 return;
             };
             let next = match low_level::prepare_retry(&self.client, result, request).await {
-                Ok(false) => return,
+                Ok(false) => break,
                 Ok(true) => low_level::request(&self.client, request),
                 Err(error) => Err(error),
             };
@@ -85,6 +78,9 @@ impl Recorder {
                 Ok(next) => *sent = next,
                 Err(error) => return seen.failure = Some(error),
             }
+        }
+        if let Some(follower) = &self.follower {
+            follower.follow(&self.client, seen).await;
         }
     }
 

@@ -1,6 +1,5 @@
 //! The steps that send a message.
 
-use mcp_gen_dsl::diagnostic::Diagnostic;
 use mcp_gen_runtime::client::ClientError;
 use mcp_gen_runtime::client::low_level::{self, HeaderChanges, Request};
 use serde_json::{Map, Value};
@@ -8,7 +7,9 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::observe::{Observation, Recorder};
+use super::observation::Observation;
+use super::observe::Recorder;
+use super::tasks::Follower;
 use super::{Checked, QUIET, Runner, judge};
 use crate::model::{Action, Step, TransportKind};
 use crate::pattern::show;
@@ -69,22 +70,41 @@ impl<'a> Runner<'a> {
         judged?;
         if let Some((tool, result)) =
             tool.zip(seen.reply.as_ref().and_then(|reply| reply.get("result")))
+            && !low_level::is_task(result)
         {
             self.check_output(step, &tool, result, &headers).await?;
         }
         match unused.filter(|_| cancel.is_none()) {
-            Some(span) => Err(vec![
-                Diagnostic::error("unused-answer", "the server never asked for this answer")
-                    .at(span, ""),
-            ]),
+            Some(span) => Err(judge::unused_answer(span)),
             None => Ok(()),
         }
+    }
+
+    /// A `follow` step.
+    pub(super) async fn follow(&mut self, step: &Step) -> Checked {
+        let id = self.variables.text(&step.subject);
+        let headers = (self.headers(step)).map_err(|error| judge::broken(step, &error))?;
+        self.answers.offer(step, &self.variables);
+        let (mut seen, limit) = (Observation::default(), self.limit(step));
+        let following = low_level::follow_task(&self.client, &id, &headers);
+        match tokio::time::timeout(limit, following).await {
+            Ok(outcome) => seen.record(outcome),
+            Err(_) => seen.timed_out = Some(limit),
+        }
+        let unused = self.answers.withdraw(step);
+        self.judge(step, &seen)?;
+        unused.map_or(Ok(()), |span| Err(judge::unused_answer(span)))
     }
 
     async fn start(&mut self, step: &'a Step) -> Result<Running<'a>, ClientError> {
         let subject = self.variables.text(&step.subject);
         let headers = self.headers(step)?;
-        let request = self.request(step, &subject, &headers)?;
+        let mut request = self.request(step, &subject, &headers)?;
+        let is_about_task =
+            request.method.starts_with("tasks/") && self.scenario.capabilities.is_none();
+        if step.task.is_some() || is_about_task {
+            low_level::declare_tasks(&self.client, &mut request);
+        }
         let tool = request
             .params
             .get("name")
@@ -110,6 +130,7 @@ impl<'a> Runner<'a> {
         let recorder = Recorder {
             client: self.client.clone(),
             retry: answers_questions.then_some(request),
+            follower: (step.action == Action::Call).then(|| Follower::new(step, &headers)),
             limit: self.limit(step),
             until_sent: step.expect.none.is_none() && !judge::needs_reply(step),
             over_http: self.transport_kind != TransportKind::Stdio,

@@ -2,6 +2,9 @@
 
 mod arguments;
 mod display;
+mod links;
+mod progress;
+mod tasks;
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -12,14 +15,18 @@ use std::time::Duration;
 
 use mcp_gen_dsl::suggest::nearest;
 use mcp_gen_runtime::client::{
-    Call, Client, ClientBuilder, ClientError, Hub, HubConfig, HubTool, Tool, ToolResult,
+    Call, Client, ClientBuilder, ClientError, Hub, HubConfig, HubTool, Started, Task, Tool,
+    ToolResult,
 };
 use mcp_gen_runtime::{Revision, RpcError};
 use mcp_gen_values::duration::parse_timeout;
 use serde_json::{Value, json};
 
 use self::arguments::Arguments;
-use super::connect::{block_on, catalog, parse_header, printable, transport, with_stderr};
+use self::tasks::TaskArgs;
+use super::connect::{
+    block_on_with_clean_up, catalog, interruptible, parse_header, printable, transport, with_stderr,
+};
 use super::serve;
 use super::sign_in::SignInFlags;
 use crate::fault::{Fault, Outcome};
@@ -35,6 +42,8 @@ const EXAMPLES: &str = r#"Examples:
   mcp-gen call add '{"a": 1, "b": 2}' --url URL --json    The same, in and out as JSON
   mcp-gen call --read ticket://tickets/1 --url URL        Read a resource
   mcp-gen call --prompt greet name=Ada --url URL          Get a prompt
+  mcp-gen call export --detach --url URL                  Start a task, and print its id
+  mcp-gen call --task ID --url URL                        Follow it to its end
   mcp-gen call mcp_files_search query=x --config mcp.json"#;
 
 /// Try any MCP server: list what it offers, call a tool, read a resource or get a prompt
@@ -76,7 +85,10 @@ pub(crate) struct Args {
     /// Fill in the next form that the server asks for with this object; may be repeated
     #[arg(long, value_name = "JSON", value_parser = arguments::object)]
     answer: Vec<serde_json::Map<String, Value>>,
-    /// How long connecting, and then the call, may take [default: the `timeout` in --config, or 60s]
+    /// Print each link that the server wants opened, and accept it without asking
+    #[arg(long)]
+    accept_links: bool,
+    /// How long connecting, and then the call, may take [default: the `timeout` in --config, or 60s, and no limit for a task]
     #[arg(long, value_name = "DURATION", value_parser = parse_timeout)]
     timeout: Option<Duration>,
     /// Print the result as JSON, as the server sent it
@@ -87,6 +99,8 @@ pub(crate) struct Args {
     command: Vec<OsString>,
     #[command(flatten)]
     sign_in: SignInFlags,
+    #[command(flatten)]
+    task: TaskArgs,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -105,22 +119,23 @@ pub(crate) fn run(args: Args) -> Outcome {
             }
             match chosen_server(&args, &config)? {
                 Some(name) => config.transport(name)?,
-                None => return block_on(with_hub(&args, &config, tool, arguments)),
+                None => return block_on_with_clean_up(with_hub(&args, &config, tool, arguments)),
             }
         }
         None => transport(&command, args.url.as_deref(), &args.header, oauth_client),
     };
-    block_on(async {
-        let client = settings(&args).connect(transport).await?;
-        let outcome = with_client(&args, &client, tool, arguments).await;
+    block_on_with_clean_up(async {
+        let client = interruptible(settings(&args).connect(transport)).await??;
+        let outcome = interruptible(with_client(&args, &client, tool, arguments)).await;
         client.close().await;
-        outcome.map_err(|fault| with_stderr(fault, Some(&client)))
+        outcome.map_err(|fault| with_stderr(fault, Some(&client)))?
     })
 }
 
 /// The one server to ask, or `None` for all. Only tools can be called across several.
 fn chosen_server<'a>(args: &'a Args, config: &'a HubConfig) -> Outcome<Option<&'a str>> {
-    if args.server.is_some() || (args.read.is_none() && args.prompt.is_none()) {
+    let needs_one = args.read.is_some() || args.prompt.is_some() || args.task.id.is_some();
+    if args.server.is_some() || !needs_one {
         return Ok(args.server.as_deref());
     }
     match config.names().collect::<Vec<_>>().as_slice() {
@@ -135,10 +150,11 @@ fn chosen_server<'a>(args: &'a Args, config: &'a HubConfig) -> Outcome<Option<&'
 fn settings(args: &Args) -> ClientBuilder {
     let mut settings = Client::builder().on_notification(|notification| {
         if let Some(line) = display::log_message(notification) {
-            output::status(printable(&line));
+            progress::say(&line);
         }
     });
     settings = settings.sign_in(args.sign_in.user());
+    settings = links::handled(settings, args.accept_links);
     if let Some(timeout) = args.timeout {
         settings = settings.timeout(timeout);
     }
@@ -174,7 +190,9 @@ async fn with_client(
     tool: Option<&str>,
     arguments: Arguments,
 ) -> Outcome {
-    if let Some(uri) = &args.read {
+    if let Some(id) = &args.task.id {
+        with_task(args, &client.task(id)).await
+    } else if let Some(uri) = &args.read {
         let result = with_progress(args, client.read_resource(uri)).await?;
         print(args, result.as_json(), display::resource)
     } else if let Some(name) = &args.prompt {
@@ -191,10 +209,7 @@ async fn with_client(
             .iter()
             .find(|tool| tool.name == name)
             .map(|tool| &tool.input_schema);
-        print_tool_result(
-            args,
-            &with_progress(args, client.call_tool(name, arguments.typed_by(schema))).await?,
-        )
+        call_tool(args, client.call_tool(name, arguments.typed_by(schema))).await
     } else {
         print(args, &catalog(client).await?, display::catalog)
     }
@@ -213,7 +228,7 @@ async fn with_hub(
     arguments: Arguments,
 ) -> Outcome {
     let hub = Hub::with_settings(settings(args));
-    for (name, error) in hub.connect_all(config).await {
+    for (name, error) in interruptible(hub.connect_all(config)).await? {
         output::status(printable(&format!(
             "warning: left out the server {name:?}: {error}"
         )));
@@ -256,31 +271,57 @@ async fn with_hub(
             )))
         }
         (Some(name), Some(tool)) => {
-            let result = with_progress(
-                args,
-                hub.call_tool(name, arguments.typed_by(Some(&tool.input_schema))),
-            )
-            .await;
-            result.and_then(|result| print_tool_result(args, &result))
+            let call = hub.call_tool(name, arguments.typed_by(Some(&tool.input_schema)));
+            let outcome = interruptible(call_tool(args, call)).await;
+            outcome.unwrap_or_else(Err)
         }
     };
     hub.close().await;
     outcome.map_err(|fault| with_stderr(fault, called.as_ref()))
 }
 
-/// Shows progress on stderr as it comes.
+async fn call_tool(args: &Args, call: Call<ToolResult>) -> Outcome {
+    if !args.task.detach {
+        return print_tool_result(args, &with_progress(args, call).await?);
+    }
+    match reported(args, call.start().await)? {
+        Started::Done(result) => {
+            output::note("the server made no task, so this is the result");
+            print_tool_result(args, &result)
+        }
+        Started::Task(task) => {
+            if args.design.is_some() || !args.command.is_empty() {
+                output::note("the server stops with this command; use --url for one that goes on");
+            }
+            print(args, &json!({"taskId": task.id()}), tasks::id)
+        }
+    }
+}
+
+async fn with_task(args: &Args, task: &Task) -> Outcome {
+    if args.task.cancel {
+        reported(args, task.cancel().await)
+    } else if args.task.status {
+        let state = reported(args, task.state().await)?;
+        print(args, state.as_json(), tasks::status)
+    } else {
+        call_tool(args, task.result()).await
+    }
+}
+
 async fn with_progress<T: 'static>(args: &Args, call: Call<T>) -> Outcome<T> {
-    let as_json = args.json;
-    let call = call.on_progress(move |progress| {
-        let line = if as_json {
-            json!(progress).to_string()
-        } else {
-            display::progress(progress)
-        };
-        output::status(printable(&line));
-    });
-    match call.await {
-        Err(ClientError::Rpc(error)) if as_json => {
+    reported(args, progress::shown(call, args.json).await)
+}
+
+/// Prints what a failure has to show beside its message.
+fn reported<T>(args: &Args, outcome: Result<T, ClientError>) -> Outcome<T> {
+    if matches!(&outcome, Err(ClientError::Rpc(error)) if links::are_missed(error)) {
+        output::note(
+            "the server has a link for you; run this on a terminal, or with --accept-links",
+        );
+    }
+    match outcome {
+        Err(ClientError::Rpc(error)) if args.json => {
             output::json(&json!({"error": error})).and(Err(ClientError::from(error).into()))
         }
         Err(ClientError::InvalidOutput { reason, result, .. }) => {
