@@ -76,6 +76,7 @@ tools:
       limit: {type: usize, minimum: 1, maximum: 100, default: 20}
     output: array<Ticket>
     call: store.search(&query, limit).await?
+    ui: {file: views/tickets.html, prefersBorder: true}
 
   close_ticket:
     description: Close a ticket, with a note on how it was solved.

@@ -1,5 +1,5 @@
 # Generating with the command, and depending on the generator.
-cp "$root/example/design.yaml" .
+cp -r "$root"/example/{design.yaml,views} .
 run the-command.sh
 diff --recursive src/generated src/mcp
 run checking-in-ci.sh

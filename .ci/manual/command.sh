@@ -2,7 +2,7 @@
 (cd "$root" && run install.sh '/--git URL/d')
 "$CARGO_INSTALL_ROOT/bin/mcp-gen" --version | has mcp-gen
 
-cp "$root/example/design.yaml" .
+cp -r "$root"/example/{design.yaml,views} .
 cp design.yaml tickets.yaml
 run generate.sh
 run new.sh | has mcpServers

@@ -7,7 +7,7 @@ run running.sh | has '4 passed, 0 failed'
 block scenarios.yaml 's/priority: normal/priority: urgent/' >tools.yaml
 fails mcp-gen test tools.yaml -- server | has "$(block scenarios.text)"
 
-cp "$root/example/design.yaml" .
+cp -r "$root"/example/{design.yaml,views} .
 run cases-derived-from-a-design.sh | has ' 0 failed'
 
 # The stand-in serves the design that opens the guide to APIs.

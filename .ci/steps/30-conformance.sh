@@ -28,5 +28,15 @@ conforms() {
 conforms 2026-07-28 40 153
 conforms 2025-11-25 33 83
 
+# The suite requires no skills, and skips their checks for a server that has none. Here each must run and pass.
+for scenario in directory enumeration manifest; do
+    results=$scratch/skills-$scenario
+    "$suite/node_modules/.bin/conformance" server --url "$URL" --scenario "sep-2640-skills-$scenario" \
+        --output-dir "$results" >"$results.log" 2>&1 || { cat "$results.log" && exit 1; }
+    jq --exit-status 'length > 0 and all(.status == "SUCCESS")' "$results"/*/checks.json >/dev/null ||
+        { cat "$results"/*/checks.json && exit 1; }
+    echo "sep-2640-skills-$scenario: $(jq length "$results"/*/checks.json) checks passed"
+done
+
 schemas=$(.ci/public-data.sh mcp-schema)
 MCP_SCHEMAS=$schemas cargo test --quiet --workspace --test specification

@@ -13,6 +13,7 @@ cp Cargo.lock "$work"
 sed '/^members = \[/,/^\]/c members = ["app"]' Cargo.toml >"$work/Cargo.toml"
 cd "$work/app"
 sed -i 's/^name = "mcp-gen-axum-app"/name = "copy"/; s/^name = "library"/name = "copy"/' Cargo.toml
+sed -i '/^mcp-gen-runtime/s/features = \[/&"skills", /' Cargo.toml
 
 fail() {
     echo "error: $1" >&2
@@ -48,6 +49,13 @@ follows_every_file() {
 builds_once
 out_dir=$(sed -n '/#copy@/s/.*"out_dir":"\([^"]*\)".*/\1/p' ../build.json)
 follows_every_file "$out_dir" first
+mkdir -p design/lending/forms
+printf -- '---\nname: lending\ndescription: Lend a book.\n---\n' >design/lending/SKILL.md
+echo 'skills: [design/lending]' >>design.yaml
+builds_once
+echo new-in-a-skill >design/lending/forms/loan.md
+builds_once
+grep -rq new-in-a-skill "$out_dir" || fail "a skill's new file is not in $out_dir"
 echo "to_out_dir: ok"
 
 sed -i 's|to_out_dir("generated")|refresh("src/generated")|' build.rs

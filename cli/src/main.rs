@@ -13,7 +13,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use mcp_gen_dsl::suggest::nearest;
 
 use crate::commands::{
-    call, catalog, check, diff, docs, generate, import, lint, login, lsp, new, schema, serve, stub, test,
+    call, catalog, check, diff, docs, generate, import, lint, login, lsp, new, schema, serve, stub,
+    test, typescript,
 };
 use crate::fault::{Fault, Outcome};
 
@@ -62,6 +63,7 @@ enum Command {
     Import(import::Args),
     Diff(diff::Args),
     Docs(docs::Args),
+    Typescript(typescript::Args),
 }
 
 fn main() -> ExitCode {
@@ -113,5 +115,6 @@ fn run(cli: Cli) -> Outcome {
         Command::Import(args) => import::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Docs(args) => docs::run(args),
+        Command::Typescript(args) => typescript::run(args),
     }
 }

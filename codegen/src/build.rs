@@ -7,7 +7,7 @@ use crate::{Design, Error, Generated, generate};
 /// Generates from `build.rs`. Relative paths start at the package's folder.
 ///
 /// Cargo is told to run the script again when the design changes, or a file that it includes or
-/// embeds. Only files that differ are written, so a second build compiles nothing.
+/// embeds, or the folder of a skill. Only files that differ are written, so a second build compiles nothing.
 ///
 /// ```no_run
 /// fn main() -> Result<(), mcp_gen_codegen::Error> {
@@ -82,7 +82,8 @@ impl Build {
     fn generate(&self) -> Result<Generated, Error> {
         // Cargo runs a script that failed again by itself.
         let design = Design::load(&self.design)?;
-        design.files().iter().for_each(|path| watch(path));
+        let watched = design.files().iter().chain(design.folders());
+        watched.for_each(|path| watch(path));
         let generated = generate(&design)?;
         if !generated.warnings().is_empty() {
             for line in generated.warnings().to_string().lines() {

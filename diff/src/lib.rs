@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 mod effect;
+mod extensions;
 mod keywords;
 mod operations;
 mod pairing;
@@ -75,7 +76,7 @@ pub struct Diff {
 pub struct Change {
     /// Whether a client that worked before may stop working.
     pub breaking: bool,
-    /// `tool`, `resource`, `prompt`, `notification`, `server`, or what another section of a design holds, such as `error`.
+    /// `tool`, `resource`, `prompt`, `notification`, `server`, `skill`, or what another section of a design holds, such as `error`.
     pub kind: &'static str,
     /// Its name, which is the old one after a renaming. Empty for the server.
     pub name: String,

@@ -9,7 +9,7 @@ use mcp_gen_lowering::catalog::split_deprecation;
 
 use crate::effect::Flow;
 use crate::pairing::Pairing;
-use crate::{Diff, Subject, requests, settings};
+use crate::{Diff, Subject, extensions, requests, settings};
 
 /// An entry of a catalog, with what its design adds.
 #[derive(Clone, Copy)]
@@ -176,6 +176,7 @@ fn tool(old: Operation<'_>, new: Operation<'_>, subject: &mut Subject<'_>) {
         );
         task([old, new].map(|facts| facts.get("task")), subject);
     }
+    extensions::visibility(old.listed, new.listed, subject);
     let hint = |tool: Operation<'_>, key| tool.listed.get("annotations")?.flag_at(key);
     let read_only = [old, new].map(|tool| hint(tool, "readOnlyHint") == Some(true));
     subject.guarantee(read_only, "no longer read-only", "now read-only");

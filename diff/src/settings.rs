@@ -7,7 +7,7 @@ use mcp_gen_listing::json::{Inspect, missing};
 
 use crate::effect::Flow;
 use crate::pairing::Pairing;
-use crate::{Diff, Subject, requests, written};
+use crate::{Diff, Subject, extensions, requests, written};
 
 pub(crate) fn compare(old: &Json, new: &Json, diff: &mut Diff) {
     notifications(
@@ -16,6 +16,7 @@ pub(crate) fn compare(old: &Json, new: &Json, diff: &mut Diff) {
         diff,
     );
     requests::apis(old, new, diff);
+    extensions::compare(old, new, diff);
     if let (Some(old), Some(new)) = (old.get("server"), new.get("server")) {
         server(old, new, &mut diff.about("server", ""));
     }

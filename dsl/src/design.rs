@@ -25,6 +25,7 @@ pub struct Design {
     written: Vec<(&'static str, yaml::Node)>,
     sources: Sources,
     files: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
     /// What only the reader could see, kept for [`Self::lint`].
     warnings: Vec<Diagnostic>,
 }
@@ -86,6 +87,7 @@ impl Design {
                 files: (sources.paths().map(Path::to_owned))
                     .chain(draft.embedded)
                     .collect(),
+                folders: draft.folders,
                 model: draft.model,
                 written: draft.written,
                 warnings: draft.warnings,
@@ -138,6 +140,11 @@ impl Design {
             }
         }
         Json::Object(all)
+    }
+
+    /// The folders of its skills. A file that is added to one changes the design.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.folders
     }
 
     /// The texts that the model's spans point into.

@@ -72,6 +72,11 @@ fn static_resources_prompts_and_checks_are_the_same_byte_for_byte() {
             json!({"uri": "helpdesk://history?limit=501"}),
             "must be at most 500",
         ),
+        (
+            "resources/read",
+            json!({"uri": "ui://views/search_tickets.html"}),
+            "text/html;profile=mcp-app",
+        ),
         ("prompts/list", json!({}), "draft_reply"),
         (
             "prompts/get",

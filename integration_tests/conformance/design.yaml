@@ -4,6 +4,8 @@ version: 1.0.0
 http:
   path: /mcp
 
+skills: [skills/release-notes]
+
 use:
   - mcp_gen_runtime::Content
   - mcp_gen_runtime::ResourceContents

@@ -16,6 +16,9 @@ tools:
       let shop = ctx.api("shop")?;
       let order: Order = shop.get("/orders/{id}").path("id", &id).json().await?;
       shop.get("/customers/{id}").path("id", order.customer).json().await?
+  upgrade:
+    description: Fails from Rust, with an error that has a link.
+    call: Err(Failure::Unpaid)?
   balance:
     description: Is a method.
     output: text

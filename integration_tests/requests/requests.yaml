@@ -40,6 +40,10 @@ errors:
     fields: {holder: string}
     status: 423
     operations: update_order
+  unpaid:
+    description: The account is not paid for.
+    status: 402
+    link: https://shop.example.com/pay?plan=basic
 
 tools:
   get_order:

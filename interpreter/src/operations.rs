@@ -1,6 +1,6 @@
 //! Hands each operation to the runtime, as a generated `server.rs` does.
 
-use mcp_gen_dsl::model::{Content, Direction, Handler, Model};
+use mcp_gen_dsl::model::{Content, Direction, Extension, Handler, Model};
 use mcp_gen_dsl::shapes::Shapes;
 use mcp_gen_lowering::catalog;
 use mcp_gen_lowering::definitions::Definitions;
@@ -35,7 +35,10 @@ pub(crate) fn builder(model: &Model, requests: Requests) -> Builder {
     for resource in &model.resources {
         let operation = operation(shapes, &Lowered::resource(model, resource));
         if let Some(body) = content::body(resource) {
-            mcp.static_resource(operation, body);
+            match resource.extension {
+                Some(Extension::Apps) => mcp.view(operation, body),
+                _ => mcp.static_resource(operation, body),
+            }
         } else if let Content::Dynamic(dynamic) = &resource.content {
             match is_sent(&dynamic.handler) {
                 true => mcp.request_resource(operation),

@@ -6,6 +6,12 @@ use mcp_gen_runtime::{Arguments, Builder, CacheHint, Discovery, ErrorCodes, Sche
 
 pub(crate) fn apply(model: &Model, mut builder: Builder) -> Builder {
     let settings = &model.server;
+    if model.errors.iter().any(|error| error.link.is_some()) {
+        builder = builder.with_links();
+    }
+    if !model.skills.is_empty() {
+        builder = builder.with_skills();
+    }
     if let Some(http) = &model.http {
         builder = builder.http_path(http.path.as_str());
     }

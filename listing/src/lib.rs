@@ -9,6 +9,7 @@ pub mod json;
 mod listing;
 pub mod rust_types;
 pub mod schema;
+pub mod typescript;
 mod unlisted;
 
 pub use error::Error;

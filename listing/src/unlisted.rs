@@ -7,16 +7,16 @@ use mcp_gen_dsl::model::{
     ArgumentMode, Content, Direction, ErrorCodes, Json, Output, ResourceOutput, Spanned, Task, Type,
 };
 
-use mcp_gen_lowering::apis;
 use mcp_gen_lowering::definitions::Definitions;
 use mcp_gen_lowering::schema::Schemas;
+use mcp_gen_lowering::{apis, skills};
 
 use crate::json::object;
 
 /// The kind of output of a request that declares none.
 const REPLY: &str = "the API's reply";
 
-/// `tools`, `resources`, `prompts`, `apis` and `forms` by name, the list `notifications`, `config` and `server`;
+/// `tools`, `resources`, `prompts`, `apis`, `skills`, `links` and `forms` by name, the list `notifications`, `config` and `server`;
 /// and the whole design as it is `written`.
 pub(crate) fn of<'d>(design: &'d Design) -> Json {
     let definitions = Definitions::new(design);
@@ -120,6 +120,9 @@ pub(crate) fn of<'d>(design: &'d Design) -> Json {
     let apis = (design.apis.iter()).map(|api| (api.name.as_str(), apis::server(api)));
     let forms = design.types.iter().filter(|named| named.form);
     let forms = forms.map(|named| (named.name.as_str(), schema(Some(&named.ty))));
+    let skills = (design.skills.iter()).map(|skill| (skill.name.as_str(), skills::entry(skill)));
+    let links = (design.errors.iter())
+        .filter_map(|error| Some((error.name.as_str(), error.link.as_deref()?.into())));
     object([
         ("written", design.written()),
         (
@@ -131,6 +134,8 @@ pub(crate) fn of<'d>(design: &'d Design) -> Json {
         ("tools", object(tools)),
         ("resources", object(resources)),
         ("prompts", object(prompts)),
+        ("skills", object(skills)),
+        ("links", object(links)),
         ("notifications", Json::Array(notifications.collect())),
         ("server", server(design)),
     ])

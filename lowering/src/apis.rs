@@ -150,10 +150,15 @@ fn error(failure: &Failure) -> Option<Json> {
         .statuses
         .iter()
         .map(|status| i128::from(status.value));
+    let link = failure.link.as_deref().map(|url| {
+        let link = Object::default().with("name", failure.name.as_str());
+        link.with("url", url)
+    });
     let error = Object::default()
         .with("status", items(statuses)?)
         .with("kind", kind)
         .with("message", Json::Array(message))
+        .with_some("link", link)
         .with_some("api", replies.api.as_ref().map(|name| name.as_str()))
         .with_some(
             "operations",

@@ -24,6 +24,9 @@ pub fn file(definitions: &Definitions<'_>, header: &str) -> String {
     for (key, list) in lists(model, &schemas) {
         printer.list(key, list);
     }
+    if !model.skills.is_empty() {
+        printer.list("skills", model.skills.iter().map(crate::skills::entry));
+    }
     let forms = model.types.iter().filter(|named| named.form);
     let forms: Vec<_> = forms
         .map(|named| (named.name.value.clone(), schemas.form(&named.ty)))

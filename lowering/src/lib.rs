@@ -16,4 +16,5 @@ pub mod members;
 pub mod naming;
 pub mod operations;
 pub mod schema;
+pub mod skills;
 pub mod slots;

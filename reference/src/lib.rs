@@ -8,6 +8,7 @@ mod apis;
 mod example;
 mod markdown;
 mod shape;
+mod views;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -15,8 +16,9 @@ use std::fmt;
 use mcp_gen_codegen::Catalog;
 use mcp_gen_dsl::Design;
 use mcp_gen_dsl::model::{
-    Api, ConfigEntry, Direction, Failure, FailureKind, Handler, Json, Notification, Output,
-    Presentation, Prompt, Resource, ResourceOutput, SchemaSubset, Spanned, Subscription, Tool,
+    Api, ConfigEntry, Direction, Extension, Failure, FailureKind, Handler, Json, Notification,
+    Output, Presentation, Prompt, Resource, ResourceOutput, SchemaSubset, Skill, Spanned,
+    Subscription, Tool,
 };
 
 use crate::example::Examples;
@@ -63,6 +65,7 @@ pub fn reference(design: &Design) -> String {
                 .resources
                 .iter()
                 .enumerate()
+                .filter(|(_, resource)| resource.extension != Some(Extension::Skills))
                 .map(|(index, resource)| page.resource(index, resource))
                 .collect(),
         ),
@@ -74,6 +77,7 @@ pub fn reference(design: &Design) -> String {
                 .map(|prompt| page.prompt(prompt))
                 .collect(),
         ),
+        ("Skills", design.skills.iter().map(skill_entry).collect()),
         (
             "Notifications",
             design
@@ -178,6 +182,11 @@ fn api_entry(api: &Api) -> Entry {
         .fact("URL", [api.url.as_ref().map_or(given, |url| code(url))])
         .fact("Credentials", apis::credentials(&api.auth))
         .fact("Headers", api.headers.iter().map(apis::header))
+}
+
+fn skill_entry(skill: &Skill) -> Entry {
+    Entry::new("Skill", &skill.name, Some(&skill.description))
+        .fact("Files", skill.files.iter().map(|(uri, _)| code(uri)))
 }
 
 /// One heading and what is under it. Every text in here is Markdown already.
@@ -319,6 +328,8 @@ impl Page<'_> {
             .fact("Request", tool.handler.request().map(apis::route))
             .fact("Job", tool.handler.request().and_then(apis::job))
             .fact("Hints", hints)
+            .fact("View", views::uri(&tool.presentation))
+            .fact("Called by", views::callers(&tool.presentation))
             .fact("Tags", codes(&tool.tags))
             .fact("Scopes", codes(&tool.scopes))
             .fact(
@@ -387,6 +398,8 @@ impl Page<'_> {
                     .map(code),
             )
             .fact("Scopes", codes(&resource.scopes))
+            .fact("May reach", views::origins(&resource.presentation))
+            .fact("Asks for", views::permissions(&resource.presentation))
             .fact(
                 "Instances",
                 dynamic
@@ -465,6 +478,7 @@ impl Page<'_> {
         });
         Entry::new("Error", &failure.name, Some(&failure.message.source))
             .fact("Kind", [code(kind)])
+            .fact("Sends the person to", failure.link.as_deref().map(code))
             .fact(
                 "HTTP status",
                 (failure.replies.iter().flat_map(|one| &one.statuses)).map(ToString::to_string),

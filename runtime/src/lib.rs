@@ -66,6 +66,8 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `api` | `apis` and `request`: an HTTP client with TLS, and the module `api` |
+//! | `apps`, `skills` | A tool's `ui`; and `skills` |
+//! | `links` | An error's `link`, `Context::elicit_url` and `Server::verify_link` |
 //! | `pattern` (default), `lookaround` | The `pattern` keyword; and patterns that need backtracking |
 //! | `bytes`, `datetime`, `decimal`, `uuid` | Those types of a design; `datetime` covers `date` |
 //! | `schema` | `schema:` types, and `Server::add_tool` |
@@ -93,6 +95,7 @@
         feature = "oauth",
         feature = "redis",
         feature = "run",
+        feature = "skills",
         feature = "schema",
         feature = "state"
     )),

@@ -19,3 +19,4 @@ mod sign_in;
 pub(crate) mod stub;
 mod subsets;
 pub(crate) mod test;
+pub(crate) mod typescript;

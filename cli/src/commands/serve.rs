@@ -234,6 +234,7 @@ impl Source {
         let others = files
             .iter()
             .skip(1)
+            .chain(design.folders())
             .map(|path| (path.clone(), version(path)));
         self.files = others.chain([(self.path.clone(), before)]).collect();
         match self.mock {

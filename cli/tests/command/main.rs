@@ -2,8 +2,8 @@
 
 mod api_secrets;
 mod changed;
-mod config;
 mod check;
+mod config;
 mod docs;
 mod generate;
 mod inspect;
@@ -17,6 +17,8 @@ mod scaffolds;
 mod serve;
 #[cfg(unix)]
 mod settings_files;
+mod skills;
 mod support;
 #[cfg(unix)]
 mod talk;
+mod views;

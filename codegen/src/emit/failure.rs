@@ -179,11 +179,16 @@ fn declared(module: &Module<'_, '_>) -> TokenStream {
         let pattern = any_of(variant);
         quote!(#pattern => #kinds::#kind,)
     });
+    let links = module.plan.failures.iter().filter_map(|variant| {
+        let (pattern, name) = (any_of(variant), variant.failure.name.as_str());
+        let url = variant.failure.link.as_ref()?;
+        Some(quote!(.with_link_if(matches!(self, #pattern), #name, #url)))
+    });
     quote! {
         impl Failure {
             fn declared(&self) -> #declared {
                 let kind = match self { #(#arms)* };
-                #declared::new(kind, self)
+                #declared::new(kind, self) #(#links)*
             }
         }
     }

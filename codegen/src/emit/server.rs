@@ -1,9 +1,8 @@
 //! `server.rs`: hands each operation's checks and method to the runtime.
 
 use mcp_gen_dsl::model::{
-    ArgumentMode, Direction, ErrorCodes, Name, Output, Prompt, Resource, ResourceOutput,
-    SchemaSubset, Task,
-    Tool, Type,
+    ArgumentMode, Direction, ErrorCodes, Extension, Name, Output, Prompt, Resource, ResourceOutput,
+    SchemaSubset, Task, Tool, Type,
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -184,6 +183,10 @@ fn resource_without_method<'d>(module: &Module<'_, 'd>, resource: &'d Resource) 
         return TokenStream::new();
     };
     let operation = resource_operation(module, resource);
+    if resource.extension == Some(Extension::Apps) {
+        module.require("apps");
+        return quote!(mcp.view(#operation, #body););
+    }
     quote!(mcp.static_resource(#operation, #body);)
 }
 
@@ -374,6 +377,14 @@ fn defaults(module: &Module<'_, '_>) -> Vec<TokenStream> {
         quote!(.#setter(#ty::#variant))
     };
     let mut calls = Vec::new();
+    if design.errors.iter().any(|error| error.link.is_some()) {
+        module.require("links");
+        calls.push(quote!(.with_links()));
+    }
+    if !design.skills.is_empty() {
+        module.require("skills");
+        calls.push(quote!(.with_skills()));
+    }
     calls.extend(
         design
             .http

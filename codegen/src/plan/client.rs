@@ -22,7 +22,8 @@ impl<'d> Plan<'d> {
     pub(crate) fn client_methods(&self) -> Vec<(Ident, Request<'d>)> {
         let design = self.design;
         let tools = design.tools.iter().map(Request::Tool);
-        let resources = design.resources.iter().map(Request::Resource);
+        let resources = design.resources.iter().filter(|it| it.extension.is_none());
+        let resources = resources.map(Request::Resource);
         let prompts = design.prompts.iter().map(Request::Prompt);
         let requests: Vec<_> = tools.chain(resources).chain(prompts).collect();
         let names: Vec<_> = requests.iter().map(|request| request.name()).collect();

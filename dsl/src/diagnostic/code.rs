@@ -74,6 +74,7 @@ codes! {
         AmbiguousUri = "ambiguous-uri",
         UnknownError = "unknown-error",
         UnknownResource = "unknown-resource",
+        BadSkill = "bad-skill",
         BadTemplate = "bad-template",
         UndeclaredVariable = "undeclared-variable",
         BadMethod = "bad-method",
@@ -112,6 +113,7 @@ codes! {
         UnusedApi = "unused-api",
         FieldNamedType = "field-named-type",
         LargeFile = "large-file",
+        UnreachableAsset = "unreachable-asset",
         CommentAfterText = "comment-after-text",
     }
 }

@@ -7,6 +7,7 @@ pub mod apis;
 pub mod code;
 pub mod operations;
 pub mod types;
+pub mod views;
 
 use std::collections::BTreeMap;
 
@@ -86,6 +87,8 @@ pub struct Design {
     pub notifications: Section<Option<operations::Notification>>,
     /// Resources whose changes a client can follow.
     pub subscriptions: Section<operations::Subscription>,
+    /// Folders, relative to this file, each with a `SKILL.md` that teaches a model a task.
+    pub skills: Option<OneOrMore>,
     /// Where an editor finds this schema.
     #[schemars(rename = "$schema")]
     pub schema: Option<String>,
@@ -192,6 +195,8 @@ mod tests {
         ("/definitions/Error", keys::ERROR),
         ("/definitions/Tool", keys::TOOL),
         ("/definitions/Task", keys::TASK),
+        ("/definitions/Ui", keys::UI),
+        ("/definitions/Csp", keys::CSP),
         ("/definitions/Resource", keys::RESOURCE),
         ("/definitions/Prompt", keys::PROMPT),
         ("/definitions/Message", keys::MESSAGE),

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use super::apis::{RouteOrRequest, Statuses};
 use super::code::{Code, Hook};
 use super::types::{FieldMap, Shape};
+use super::views::FileOrUi;
 use super::{Cache, Duration, Icon, Lint, OneOrMore, Text};
 
 #[derive(JsonSchema)]
@@ -25,6 +26,8 @@ pub struct Tool {
     pub alias: Option<OneOrMore>,
     /// The entries of `errors` that it can give, for the reference.
     pub errors: Option<OneOrMore>,
+    /// An HTML file that a host shows with its result, or that with settings.
+    pub ui: Option<FileOrUi>,
     /// Its arguments: a field map, or the name of a struct.
     pub input: Option<Shape>,
     /// Its result: a type, a field map, `text`, or `content` for any blocks.
@@ -75,6 +78,8 @@ pub struct Error {
     pub api: Option<Text>,
     /// Keeps `status` to these tools and resources.
     pub operations: Option<OneOrMore>,
+    /// A web page on which the person can mend this. They are sent there, and the call is tried again.
+    pub link: Option<String>,
 }
 
 #[derive(JsonSchema)]

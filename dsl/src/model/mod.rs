@@ -7,6 +7,7 @@ mod api;
 mod binding;
 mod config;
 mod constraint;
+mod extension;
 pub(crate) mod header;
 mod host;
 pub(crate) mod identifiers;
@@ -26,6 +27,7 @@ pub use api::{Api, Credential, OAuthClient, Replies, Secret, Setting};
 pub use binding::{Binding, Endpoint, Parameter};
 pub use config::{Config, ConfigEntry};
 pub use constraint::Constraint;
+pub use extension::{Extension, Skill};
 pub use header::mend_headers;
 pub use host::Host;
 pub use json::Json;
@@ -79,7 +81,9 @@ pub struct Model {
     pub types: Vec<NamedType>,
     pub errors: Vec<Failure>,
     pub tools: Vec<Tool>,
+    /// The design's own, then views, then the files of skills.
     pub resources: Vec<Resource>,
+    pub skills: Vec<Skill>,
     pub prompts: Vec<Prompt>,
     pub notifications: Vec<Notification>,
     pub subscriptions: Vec<Subscription>,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Cache, Field, Handler, Json, Name, Replies, Request, Rust, Spanned, Template, Type,
+    Cache, Extension, Field, Handler, Json, Name, Replies, Request, Rust, Spanned, Template, Type,
     UriTemplate, When,
 };
 
@@ -109,6 +109,7 @@ pub struct Resource {
     pub scopes: Vec<Spanned<String>>,
     pub cache: Option<Cache>,
     pub content: Content,
+    pub extension: Option<Extension>,
 }
 
 impl Resource {
@@ -248,6 +249,8 @@ pub struct Failure {
     pub kind: FailureKind,
     pub when: Vec<Rust<When>>,
     pub replies: Option<Replies>,
+    /// The HTTP URL of a page on which the person can mend it.
+    pub link: Option<String>,
 }
 
 impl Failure {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Reader;
 use super::keys::Keys;
 use crate::diagnostic::{Code, Fix};
+use crate::encoding;
 use crate::model::EmbeddedFile;
 use crate::source::{Span, Spanned};
 use crate::suggest::nearest;
@@ -62,6 +63,21 @@ impl Reader<'_> {
 
     pub(super) fn embedded_file(&mut self, node: &Node) -> Option<EmbeddedFile> {
         let path = self.path(node)?;
+        self.embed(path)
+    }
+
+    /// With `\n` line ends and no byte order mark, so that every checkout generates the same code.
+    pub(super) fn embedded_text(&mut self, path: &Spanned<PathBuf>) -> Option<String> {
+        let file = self.embed(path.clone())?;
+        let (text, is_malformed) = encoding::decode(&file.bytes);
+        if is_malformed || text.contains('\0') {
+            let error = Code::BadEncoding.error(format!("`{}` is not UTF-8 text", path.display()));
+            return self.fail(error.at(path.span, "").help("save it as UTF-8"));
+        }
+        Some(text.replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    pub(super) fn embed(&mut self, path: Spanned<PathBuf>) -> Option<EmbeddedFile> {
         let bytes = match self.embedded.get(&path.value) {
             Some(bytes) => Arc::clone(bytes),
             None => self.read_file(&path)?.into(),
@@ -97,7 +113,7 @@ fn neighbour(path: &Path) -> Option<String> {
     .map(str::to_owned)
 }
 
-fn mime_type_of(path: &Path) -> Option<&'static str> {
+pub(super) fn mime_type_of(path: &Path) -> Option<&'static str> {
     Some(match path.extension()?.to_str()?.to_lowercase().as_str() {
         "txt" => "text/plain",
         "md" | "markdown" => "text/markdown",

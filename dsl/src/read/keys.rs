@@ -35,9 +35,9 @@ macro_rules! places {
 places! {
     DESIGN, "a design": "name" "version" "title" "description" "instructions" "websiteUrl" "icons" "include"
         "http" "server" "client" "allow" "use" "config" "services" "apis" "types" "errors" "tools" "resources"
-        "prompts" "notifications" "subscriptions" "$schema";
+        "prompts" "notifications" "subscriptions" "skills" "$schema";
     INCLUDED, "an included file": "include" "use" "config" "services" "apis" "types" "errors" "tools" "resources"
-        "prompts" "notifications" "subscriptions" "$schema";
+        "prompts" "notifications" "subscriptions" "skills" "$schema";
     HTTP, "`http`": "path";
     SERVER, "`server`": "errorCodes" "arguments" "protocolVersions" "describeConstraints" "cache" "resultBytes"
         "discovery" "pinned" "schemas";
@@ -49,11 +49,13 @@ places! {
         "sendDefault";
     SERVICE, "a service": "type" "build";
     HOOK, "this map": "call" "blocking";
-    ERROR, "an error": "description" "fields" "kind" "when" "status" "api" "operations";
+    ERROR, "an error": "description" "fields" "kind" "when" "status" "api" "operations" "link";
     TOOL, "a tool": "description" "title" "icons" "meta" "deprecated" "alias" "errors"
-        "input" "output" "stream" "readOnly" "destructive"
+        "ui" "input" "output" "stream" "readOnly" "destructive"
         "idempotent" "openWorld" "tags" "scopes" "timeout" "task" "resultBytes" "call" "blocking" "request" "allow";
     TASK, "`task`": "required" "ttl" "deferred";
+    UI, "`ui`": "file" "visibility" "csp" "permissions" "domain" "prefersBorder";
+    CSP, "`csp`": "connectDomains" "resourceDomains" "frameDomains" "baseUriDomains";
     RESOURCE, "a resource": "uri" "description" "title" "icons" "meta" "deprecated"
         "mimeType" "scopes" "cache" "text"
         "file" "output" "params" "call" "blocking" "request" "list";

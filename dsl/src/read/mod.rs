@@ -9,6 +9,7 @@ mod code;
 mod config;
 mod constraints;
 mod credentials;
+mod extensions;
 mod files;
 mod forms;
 mod include;
@@ -19,6 +20,7 @@ mod requests;
 mod resources;
 mod route;
 mod schema;
+mod skills;
 mod template;
 mod tools;
 pub(crate) mod top;
@@ -26,6 +28,7 @@ mod type_expression;
 mod types;
 mod uri;
 mod values;
+mod views;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -35,7 +38,7 @@ pub(crate) use requests::misnamed;
 pub(crate) use type_expression::BUILT_IN;
 
 use crate::diagnostic::Diagnostic;
-use crate::model::{Model, Pattern, Spanned, TypeId};
+use crate::model::{Model, Pattern, Resource, Spanned, TypeId};
 use crate::outline::{Outline, Unsaved};
 use crate::source::Sources;
 use crate::yaml::Node;
@@ -45,6 +48,7 @@ pub(crate) struct Draft {
     pub(crate) model: Model,
     pub(crate) written: Vec<(&'static str, Node)>,
     pub(crate) embedded: Vec<PathBuf>,
+    pub(crate) folders: Vec<PathBuf>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -68,6 +72,8 @@ pub(crate) fn design(
         setting_uses: Vec::new(),
         patterns: HashMap::new(),
         embedded: BTreeMap::new(),
+        folders: Vec::new(),
+        views: Vec::new(),
         templates: minijinja::Environment::new(),
         incomplete: false,
     };
@@ -76,6 +82,7 @@ pub(crate) fn design(
         model,
         written: reader.written,
         embedded: reader.embedded.into_keys().collect(),
+        folders: reader.folders,
         warnings: reader.warnings,
     })
 }
@@ -96,6 +103,10 @@ struct Reader<'a> {
     setting_uses: Vec<(Spanned<String>, config::Use)>,
     patterns: HashMap<String, Pattern>,
     embedded: BTreeMap<PathBuf, Arc<[u8]>>,
+    /// Those of skills, in which a new file changes the design.
+    folders: Vec<PathBuf>,
+    /// Of the tools that were read so far.
+    views: Vec<Resource>,
     templates: minijinja::Environment<'static>,
     /// Whether a file or a section could not be read, so that a name may only seem to be missing.
     incomplete: bool,

@@ -31,6 +31,7 @@ impl Reader<'_> {
                 parts: Vec::new(),
                 span: keys.owner,
             }),
+            extension: None,
             content: content.unwrap_or(Content::Text(keys.owner.with(String::new()))),
         })
     }

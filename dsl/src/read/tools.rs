@@ -29,7 +29,7 @@ impl Reader<'_> {
             name: name_of(entry),
             aliases: self.aliases(&keys),
             errors: (keys.get("errors")).map(|node| self.one_or_more(Some(node), Self::text)),
-            presentation: self.presentation(&keys),
+            presentation: self.tool_presentation(&name_of(entry), &keys),
             input: self.optional(&keys, "input", Self::shape),
             output: self
                 .optional(&keys, "output", Self::output)
@@ -110,6 +110,7 @@ impl Reader<'_> {
         let kind = self.optional(&keys, "kind", |reader, node| reader.choice(node, KINDS));
         let when = self.one_or_more(keys.get("when"), Self::when);
         let replies = self.replies(&keys);
+        let link = self.optional(&keys, "link", Self::link);
         let fields = match keys.get("fields") {
             Some(node) => self.fields(node)?,
             None => Vec::new(),
@@ -121,6 +122,21 @@ impl Reader<'_> {
             kind: kind.unwrap_or(FailureKind::Failed),
             when,
             replies,
+            link,
         })
+    }
+
+    fn link(&mut self, node: &Node) -> Option<String> {
+        let is_page = |text: &str| {
+            fluent_uri::Uri::parse(text).is_ok_and(|url| {
+                matches!(url.scheme().as_str(), "http" | "https")
+                    && url.authority().is_some_and(|it| !it.host().is_empty())
+            })
+        };
+        let help = "write one such as `https://example.com/connect`, in ASCII and with no holes";
+        Some(
+            self.text_that(node, is_page, ("the URL of a page", help))?
+                .value,
+        )
     }
 }

@@ -67,9 +67,11 @@ impl Reader<'_> {
             apis,
             types,
             resources,
+            skills: Vec::new(),
         };
         model.config = self.config(&files, &model);
         self.check_setting_uses(&model);
+        self.add_extensions(&mut model, &files);
         let exposed = model.tools.len()
             + model.resources.len()
             + model.prompts.len()

@@ -18,6 +18,7 @@
 )]
 
 mcp_gen_runtime::__private::require!(interface 1);
+mcp_gen_runtime::__private::require!(apps);
 mcp_gen_runtime::__private::require!(datetime);
 mcp_gen_runtime::__private::require!(decimal);
 mcp_gen_runtime::__private::require!(pattern);

@@ -107,6 +107,11 @@ pub fn server(service: impl Service + PromptProvider) -> Builder {
         |_, ctx, _: NoInput| async move { calls::call_read_agents(&ctx).await.map(Json) },
     );
 
+    mcp.view(
+        Operation::new("search_tickets_view"),
+        content::SEARCH_TICKETS_VIEW_RESOURCE,
+    );
+
     mcp.subscribable::<types::TicketParams>("ticket");
     mcp.subscribable::<NoInput>("agents");
 

@@ -45,6 +45,18 @@ pub struct Account {
 pub struct Accounts(pub std::collections::BTreeMap<Vec<u8>, Account>);
 
 impl Accounts {
+    /// The key that someone has entered.
+    pub async fn api_key(
+        &self,
+        name: Option<&str>,
+    ) -> Result<Option<&[u8]>, mcp_gen_runtime::Error> {
+        let found = self
+            .0
+            .iter()
+            .find(|(_, account)| Some(&*account.name) == name);
+        Ok(found.map(|(key, _)| key.as_slice()))
+    }
+
     /// The account that has this key.
     pub async fn by_key(&self, key: &[u8]) -> io::Result<Option<Account>> {
         Ok(self.0.get(key).cloned())

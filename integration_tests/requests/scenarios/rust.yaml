@@ -30,3 +30,13 @@ scenarios:
         api: {name: billing, request: GET /invoices/4, reply: {text: Paid.}}
         expect:
           result: {contents: [{text: Paid.}]}
+
+  - name: an error's link is spelled out for a client that cannot open it
+    apis: [shop, billing]
+    steps:
+      - call: balance
+        api: {name: billing, request: GET /balance, reply: {status: 402}}
+        expect: &unpaid
+          result: {isError: true, content: [{text: {$regex: 'paid for\.\nAsk the person to open https://shop\.example\.com/pay\?plan=basic&mcp_link=.'}}]}
+      - call: upgrade
+        expect: *unpaid

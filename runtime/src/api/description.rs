@@ -99,6 +99,8 @@ pub(super) struct StatusError {
     pub(super) status: Vec<u16>,
     pub(super) kind: ErrorKind,
     pub(super) message: Vec<MessagePart>,
+    #[cfg(feature = "links")]
+    pub(super) link: Option<Box<crate::base::Link>>,
     pub(super) api: Option<String>,
     pub(super) operations: Option<Vec<String>>,
 }

@@ -160,5 +160,10 @@ fn designed(error: &StatusError, arguments: JsonText<'_>, reply: &Reply) -> Decl
         ErrorKind::Invalid => FailureKind::Invalid,
         ErrorKind::NotFound => FailureKind::NotFound,
     };
-    Declared::new(kind, parts.collect::<String>())
+    Declared {
+        kind,
+        message: parts.collect(),
+        #[cfg(feature = "links")]
+        link: error.link.clone(),
+    }
 }

@@ -134,6 +134,17 @@ pub enum FailureKind {
 pub struct Declared {
     pub(crate) kind: FailureKind,
     pub(crate) message: String,
+    #[cfg(feature = "links")]
+    pub(crate) link: Option<Box<Link>>,
+}
+
+/// The page on which a person can mend a failure.
+#[cfg(feature = "links")]
+#[derive(Clone, Debug, serde::Deserialize)]
+pub(crate) struct Link {
+    /// That of the design's error.
+    pub(crate) name: String,
+    pub(crate) url: String,
 }
 
 impl Declared {
@@ -142,7 +153,20 @@ impl Declared {
         Self {
             kind,
             message: message.to_string(),
+            #[cfg(feature = "links")]
+            link: None,
         }
+    }
+
+    /// Gives it the `link` of the design's error `name`, if it is that error.
+    #[cfg(feature = "links")]
+    #[must_use]
+    pub fn with_link_if(mut self, is_it: bool, name: &str, url: &str) -> Self {
+        if is_it {
+            let (name, url) = (name.to_owned(), url.to_owned());
+            self.link = Some(Box::new(Link { name, url }));
+        }
+        self
     }
 }
 

@@ -19,6 +19,8 @@ pub use access::{OperationInfo, OperationKind};
 pub use caller::Caller;
 pub(crate) use cancellation::{CancelOnDrop, Cancellation};
 pub(crate) use debug::opaque_debug;
+#[cfg(feature = "links")]
+pub(crate) use error::Link;
 pub(crate) use error::Summarized;
 pub use error::{Declared, Error, FailureKind, ServerError};
 pub(crate) use host::is_loopback_host;

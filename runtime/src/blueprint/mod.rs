@@ -7,6 +7,8 @@ mod messages;
 mod requests;
 mod require;
 mod text;
+#[cfg(feature = "apps")]
+mod views;
 
 use std::sync::Arc;
 

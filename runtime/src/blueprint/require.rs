@@ -8,6 +8,9 @@ macro_rules! __require {
     (api) => {
         $crate::__private::features::require_api!("api");
     };
+    (apps) => {
+        $crate::__private::features::require_apps!("apps");
+    };
     (bytes) => {
         $crate::__private::features::require_bytes!("bytes");
     };
@@ -19,6 +22,9 @@ macro_rules! __require {
     };
     (decimal) => {
         $crate::__private::features::require_decimal!("decimal");
+    };
+    (links) => {
+        $crate::__private::features::require_links!("links");
     };
     (lookaround) => {
         $crate::__private::features::require_lookaround!("lookaround");
@@ -40,6 +46,9 @@ macro_rules! __require {
     };
     (tasks) => {
         $crate::__private::features::require_tasks!("tasks");
+    };
+    (skills) => {
+        $crate::__private::features::require_skills!("skills");
     };
     (templates) => {
         $crate::__private::features::require_templates!("templates");
@@ -86,10 +95,12 @@ macro_rules! feature_checks {
 pub mod features {
     feature_checks! {
         "api" => require_api,
+        "apps" => require_apps,
         "bytes" => require_bytes,
         "client" => require_client,
         "datetime" => require_datetime,
         "decimal" => require_decimal,
+        "links" => require_links,
         "lookaround" => require_lookaround,
         "pattern" => require_pattern,
         "schema" => require_schema,
@@ -97,6 +108,7 @@ pub mod features {
         "search" => require_search,
         "subsets" => require_subsets,
         "tasks" => require_tasks,
+        "skills" => require_skills,
         "templates" => require_templates,
         "uuid" => require_uuid,
     }

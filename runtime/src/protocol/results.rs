@@ -48,6 +48,12 @@ impl CacheHint {
         Self { ttl, public: true }
     }
 
+    /// Its `ttlMs` and `cacheScope`.
+    pub(crate) fn members(self) -> (u64, &'static str) {
+        let ttl = u64::try_from(self.ttl.as_millis()).unwrap_or(u64::MAX);
+        (ttl, if self.public { "public" } else { "private" })
+    }
+
     /// The same, but private if the result `differs_by_caller`.
     pub(crate) fn narrowed(self, differs_by_caller: bool) -> Self {
         Self {
@@ -62,10 +68,9 @@ pub(crate) struct Cacheable<T>(pub(crate) CacheHint, pub(crate) T);
 
 impl<T: MethodResult> MethodResult for Cacheable<T> {
     fn write<'w>(&self, revision: Revision, result: &'w mut JsonWriter) -> &'w mut JsonWriter {
-        let Self(CacheHint { ttl, public }, inner) = self;
+        let Self(hint, inner) = self;
         if revision.has(Feature::CacheHints) {
-            let ttl = u64::try_from(ttl.as_millis()).unwrap_or(u64::MAX);
-            let scope = if *public { "public" } else { "private" };
+            let (ttl, scope) = hint.members();
             result.member("ttlMs", &ttl).word("cacheScope", scope);
         }
         inner.write(revision, result)

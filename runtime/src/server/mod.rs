@@ -24,6 +24,8 @@ mod quota;
 mod registry;
 mod scopes;
 mod settings;
+#[cfg(feature = "skills")]
+mod skills;
 mod stream_access;
 mod subscriptions;
 #[cfg(feature = "subsets")]

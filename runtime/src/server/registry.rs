@@ -50,6 +50,9 @@ pub(crate) struct Registry {
     pub(crate) apis: Node<'static>,
     /// The same for its settings.
     pub(crate) config: Node<'static>,
+    /// The catalog's skills, until they are read.
+    #[cfg(feature = "skills")]
+    pub(crate) skills: Node<'static>,
     /// The template of each resource that is listed with other names for its variables.
     designed_uris: Node<'static>,
     /// Catalog entries by list and name, until their operation is added.
@@ -120,6 +123,8 @@ impl Registry {
         let designed_uris = catalog.take("designedUris").unwrap_or_default();
         let apis = catalog.take("apis").unwrap_or_default();
         let config = catalog.take("config").unwrap_or_default();
+        #[cfg(feature = "skills")]
+        let skills = catalog.take("skills").unwrap_or_default();
         let forms = catalog.get("forms").into_iter().flat_map(Node::members);
         Ok(Self {
             identity: identity.to_string(),
@@ -141,6 +146,8 @@ impl Registry {
             rust_types: Default::default(),
             apis,
             config,
+            #[cfg(feature = "skills")]
+            skills,
             designed_uris,
             unclaimed,
         })

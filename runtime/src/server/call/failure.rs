@@ -48,10 +48,7 @@ impl Context {
             Some(Fault::ToolFailed(message)) => return Fault::ToolFailed(message.clone()),
             _ => {}
         }
-        let declared = error.downcast_ref::<Declared>().cloned();
-        let Some(Declared { kind, message }) =
-            declared.or_else(|| (server.registry().classify)(&error))
-        else {
+        let Some(Declared { kind, message, .. }) = self.declared(&error) else {
             return Fault::Internal(error);
         };
         match (kind, uri) {
@@ -64,6 +61,12 @@ impl Context {
             _ if *method == Some(Method::CallTool) => Fault::ToolFailed(message),
             _ => Fault::invalid_params(message),
         }
+    }
+
+    /// What the client may read of an error, if anything.
+    pub(super) fn declared(&self, error: &Error) -> Option<Declared> {
+        let declared = error.downcast_ref::<Declared>().cloned();
+        declared.or_else(|| (self.server().registry().classify)(error))
     }
 
     fn bad_arguments(&self, error: RpcError) -> Fault {

@@ -1,5 +1,6 @@
 //! URL elicitation: sending the person to a web page, for what must not pass through the client.
 
+mod declared;
 mod token;
 
 use std::time::Duration;
@@ -51,9 +52,22 @@ impl Context {
     where
         F: Future<Output = Result<Option<T>, Error>>,
     {
-        if let Some(found) = outcome().await? {
-            return Ok(Elicited::Accepted(found));
+        match outcome().await? {
+            Some(found) => Ok(Elicited::Accepted(found)),
+            None => self.send_to_page(name, message, url, outcome).await,
         }
+    }
+
+    async fn send_to_page<T, F>(
+        &self,
+        name: &str,
+        message: &str,
+        url: &str,
+        outcome: impl FnMut() -> F,
+    ) -> Result<Elicited<T>, Error>
+    where
+        F: Future<Output = Result<Option<T>, Error>>,
+    {
         let link = token::sign(self.server(), name, url, self.caller().subject())?;
         let mut params = json!({"mode": "url", "message": message, "url": link});
         let has_id = self.revision().has(Feature::ElicitationIds);

@@ -1,0 +1,3 @@
+name: a
+version: 1
+skills: [parts/refunds, parts/view.html, parts]

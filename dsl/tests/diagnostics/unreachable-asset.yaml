@@ -1,0 +1,6 @@
+name: a
+version: 1
+tools:
+  show:
+    description: Show.
+    ui: parts/view.html
