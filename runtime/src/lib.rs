@@ -55,7 +55,6 @@
 //! | `run` (default) | `Builder::run`: flags, signals, logs on stderr |
 //! | `oauth` | `Builder::oauth`: the server as an OAuth resource server |
 //! | `redis`, `redis-tls` | `Builder::redis`: replicas that share notifications and sessions; and `rediss://` |
-//! | `links` | `Context::elicit_url` and `Server::verify_link`: sending the person to a web page |
 //! | `state` | `Builder::state`: tasks that survive a restart, in an SQLite file |
 //! | `metrics` | Counts and durations of requests, through the `metrics` facade |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
