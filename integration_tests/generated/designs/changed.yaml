@@ -34,4 +34,4 @@ resources:
 prompts:
   greet:
     arguments: {name: {type: string, alias: who}}
-    messages: [{text: 'Hello, {{ name }}.'}]
+    messages: [{role: user, text: 'Hello, {{ name }}.'}]

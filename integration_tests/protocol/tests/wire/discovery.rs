@@ -26,7 +26,8 @@ async fn search(client: &mut Pipe, query: &str) -> Vec<Value> {
 
 /// The `params` of a direct call, as those of a call through `call_tool`.
 fn through(mut params: Value) -> Value {
-    let inner = tool(params["name"].as_str().unwrap(), params["arguments"].take());
+    let arguments = params["arguments"].take();
+    let inner = tool(params["name"].as_str().unwrap(), arguments);
     (params["name"], params["arguments"]) = ("call_tool".into(), inner);
     params
 }
