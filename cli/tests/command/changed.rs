@@ -41,7 +41,10 @@ fn old_names_and_new_values_pass_through_a_served_design() {
     let test = ["test", "steps.yaml", "--", "design.yaml"];
     sandbox.run(&test).exits(0);
     sandbox.write("design.yaml", DESIGN.replace(", open: true", ""));
-    assert_has(&sandbox.run(&test).exits(1).stdout, "-32603");
+    assert_has(
+        &sandbox.run(&test).exits(1).stdout,
+        "/orders/1/state must be one of",
+    );
 }
 
 #[test]

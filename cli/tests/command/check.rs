@@ -89,7 +89,7 @@ tools:
 fn rustc_speaks_of_the_design() {
     let sandbox = Sandbox::for_building("checked");
     sandbox.run(&["new", "checked"]).exits(0);
-    sandbox.write("checked/src/main.rs", "mod generated;\nfn main() {}\n");
+    sandbox.write("checked/src/main.rs", "pub mod generated;\nfn main() {}\n");
     each_error_has_its_place(&sandbox);
 
     sandbox.write(

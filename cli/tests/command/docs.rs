@@ -24,7 +24,7 @@ fn a_request_shows_its_route_its_errors_and_what_its_api_needs() {
     let page = Sandbox::new().run(&["docs", &design]).exits(0).stdout;
     for text in [
         "* Request: `GET /orders/{id}` of [`shop`](#api-shop)\n* Hints: read-only, idempotent\n\
-         * May fail with: [`no_such_order`](#error-no_such_order)\n",
+         * May fail with: [`no_such_order`](#error-no_such_order), [`unpaid`](#error-unpaid)\n",
         "### API `billing`\n\n* URL: given by `--api`\n\
          * Credentials: `Authorization` from `$BILLING_KEY`; or else none\n",
         "* HTTP status: 404, 410\n",

@@ -46,7 +46,7 @@ fn codes(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
 
 #[test]
 fn the_design_and_the_flags_choose_what_is_listed() {
-    let sandbox = shop("{discovery: search, pinned: edit}");
+    let sandbox = shop("{discovery: search, pinned: [edit]}");
     let serve =
         |flags: &[&str]| sandbox.run(&[&["serve", "design.yaml", "--catalog"], flags].concat());
     let stand_ins = ["search_tools", "call_tool", "call_read_only_tool"];

@@ -31,7 +31,7 @@ fn a_served_design_sends_the_requests_that_a_compiled_one_does() {
         format!("{folder}/served.yaml"),
     );
     let ran = Sandbox::new().run(&["test", &scenarios, "--", &design]);
-    assert_has(&ran.exits(0).stdout, "8 passed, 0 failed");
+    assert_has(&ran.exits(0).stdout, "9 passed, 0 failed");
 }
 
 #[test]

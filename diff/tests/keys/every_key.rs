@@ -28,7 +28,7 @@ fn candidates() -> Vec<Value> {
         "POST /other",
         "other_file.yaml"
     ]);
-    let others = json!([["second"], [410], {"second": "string"}, {"ttl": "2s"}, {"env": "B"}, {"call": "b"},
+    let others = json!([["second"], ["bare"], ["https://example.org"], [410], {"second": "string"}, {"ttl": "2s"}, {"env": "B"}, {"call": "b"},
         [{"src": "https://example.com/b.png"}], {"route": "GET /b", "api": "main"}]);
     [scalars, others]
         .iter()

@@ -25,6 +25,7 @@ apis:
   second: {}
 types:
   Form: {fields: {name: {type: string}}}
+skills: [first-skill]
 errors:
   gone: {description: Gone., status: 404}
 tools:
@@ -58,6 +59,15 @@ tools:
     description: Has a body.
     input: {all: {type: map<string>}, page: {type: u8, default: 1, in: query}}
     request: {route: POST /all, api: main, next: {header: Link}}
+  job:
+    description: Polls a job.
+    task: {ttl: 1h}
+    request:
+      route: POST /jobs
+      api: main
+      poll: {pointer: /id, route: 'GET /jobs/{job}', cancel: 'DELETE /jobs/{job}', status: /state, done: over, progress: /done}
+  linked: {description: Follows a link., request: {route: POST /links, api: main, poll: {every: 1s}}}
+  shown: {description: Has a view., ui: {file: view.html, csp: {connectDomains: ['https://example.com']}}}
   bare: {description: Has nothing.}
 resources:
   first: {uri: 'shop://a/{id}', params: {id: string}, output: text, call: a, list: {call: a}}
@@ -69,11 +79,11 @@ prompts:
     call: a
     arguments: {topic: {type: string}}
     messages:
-      - text: A.
-      - image: {file: every_key.yaml, mimeType: image/png}
-      - audio: {file: every_key.yaml, mimeType: audio/wav}
-      - resource: {uri: 'shop://a', text: A.}
-  plain: {messages: [{text: A.}]}
+      - {role: user, text: A.}
+      - {role: user, image: {file: every_key.yaml, mimeType: image/png}}
+      - {role: user, audio: {file: every_key.yaml, mimeType: audio/wav}}
+      - {role: user, resource: {uri: 'shop://a', text: A.}}
+  plain: {messages: [{role: user, text: A.}]}
 notifications:
   sold: {}
   seen: {direction: toServer, call: a}

@@ -76,12 +76,15 @@ pub(super) fn enumeration(values: &[Json], types: &[&str]) -> Converted {
     let nullable = members.contains(&Json::Null);
     members.retain(|value| *value != Json::Null);
     let is_integer = |value: &Json| matches!(value, Json::Number(number) if number.text().parse::<i64>().is_ok());
-    if members.is_empty()
-        || !(members.iter().all(is_integer) || members.iter().all(|value| value.as_str().is_some()))
-    {
-        return Err("its values are neither all strings nor all integers".to_owned());
-    }
-    let definition = Definition::from(Form::Enum(Json::Array(members)));
+    let is_uniform =
+        members.iter().all(is_integer) || members.iter().all(|value| value.as_str().is_some());
+    let definition = match members[..] {
+        [Json::Bool(only)] => {
+            Definition::from(Form::Named("boolean".to_owned())).with("const", only)
+        }
+        [_, ..] if is_uniform => Form::Enum(Json::Array(members)).into(),
+        _ => return Err("its values are neither all strings nor all integers".to_owned()),
+    };
     Ok(if nullable {
         definition.with("nullable", true)
     } else {
