@@ -261,3 +261,18 @@ fn a_hub_searches_and_calls_what_its_servers_do_not_list() {
         .run(&["call", "edit", "id=7", "--", "design.yaml", "--mock"])
         .exits(0);
 }
+
+#[test]
+fn a_task_takes_strict_arguments_also_through_the_caller() {
+    let sandbox = Sandbox::new();
+    let tool = "{description: Tag., task: true, input: {labels: 'map<string>'}}";
+    let design = format!("{{name: shop, version: 1, tools: {{tag: {tool}}}}}");
+    sandbox.write("design.yaml", design);
+    let pairs = r#"{"labels": [{"key": "a", "value": "b"}]}"#;
+    let wrapped = format!(r#"{{"name": "tag", "arguments": {pairs}}}"#);
+    for (name, arguments) in [("tag", pairs), ("call_tool", wrapped.as_str())] {
+        let mut command = vec!["call", name, arguments, "--", "design.yaml"];
+        command.extend("--mock --schemas strict --discovery search".split(' '));
+        assert_has(&sandbox.run(&command).exits(0).stderr, "Following the task");
+    }
+}

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use crate::base::Cancellation;
 use crate::protocol::{Feature, Id, JsonWriter, Method, MethodResult, Revision, meta, writer};
-use crate::server::{CallRequest, Context, Fault, Operation, Origin, Server, View};
+use crate::server::{CallRequest, Context, Fault, Operation, Origin, Server, Tool, View};
 use crate::value::Node;
 
 pub(super) struct Request<'a> {
@@ -112,4 +112,18 @@ pub(super) fn take_arguments<'p>(params: &mut Node<'p>) -> Node<'p> {
         .take("arguments")
         .filter(|arguments| !arguments.is_null())
         .unwrap_or(Node::EMPTY_OBJECT)
+}
+
+/// Arguments that fit a schema published within a subset are turned back first.
+#[inline]
+pub(super) fn check_arguments(
+    context: &Context,
+    #[cfg_attr(not(feature = "subsets"), allow(unused_variables))] tool: &Tool,
+    arguments: &mut Node<'_>,
+) -> Result<(), Fault> {
+    #[cfg(feature = "subsets")]
+    if let Some(schema) = &tool.rewritten {
+        schema.restore(arguments);
+    }
+    context.check_input(arguments)
 }

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::tool_result;
 use crate::base::Cancellation;
 use crate::dispatch::reply::ErrorResponse;
-use crate::dispatch::request::{Request, take_arguments};
+use crate::dispatch::request::{Request, check_arguments, take_arguments};
 use crate::protocol::{
     CallToolResult, EmptyResult, Feature, JsonWriter, Method, MethodResult, ResultType, Revision,
     RpcError, TASKS_EXTENSION, TaskMethod, meta, quoted, writer,
@@ -59,7 +59,7 @@ pub(super) fn call<'r>(
         let context = detached.call(operation, None, &mut params)?;
         let link = context.link_task();
         (server.settings().throttle).admit(&origin.caller, Some(operation.name()))?;
-        context.check_input(&mut arguments)?;
+        check_arguments(&context, &tool, &mut arguments)?;
         let mut running = run(context.clone(), Arc::clone(&tool), arguments.into_owned()).boxed();
 
         if operation.task.is_some_and(|task| task.is_deferred) {
@@ -86,7 +86,7 @@ pub(crate) fn rerun(context: Context, tool: Arc<Tool>) -> Work {
         async move {
             let mut params = context.parsed_message().take("params").unwrap_or_default();
             let mut arguments = take_arguments(&mut params).into_owned();
-            context.check_input(&mut arguments)?;
+            check_arguments(&context, &tool, &mut arguments)?;
             run(context.clone(), tool, arguments).await
         }
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::tool_result;
-use crate::dispatch::request::{Request, take_arguments};
+use crate::dispatch::request::{Request, check_arguments, take_arguments};
 use crate::protocol::MirroredArgument;
 use crate::server::{Fault, Tool};
 use crate::value::Node;
@@ -40,11 +40,7 @@ pub(super) async fn call(request: &Request<'_>, params: &mut Node<'_>) -> Result
     let context = request.call(operation, None, params)?;
     *params = Node::Null;
     let call = context.admit().await?;
-    #[cfg(feature = "subsets")]
-    if let Some(schema) = &tool.rewritten {
-        schema.restore(&mut arguments);
-    }
-    call.context().check_input(&mut arguments)?;
+    check_arguments(call.context(), &tool, &mut arguments)?;
     let output = call.run(&tool.handler, arguments).await?;
 
     let (output, limit) = (
