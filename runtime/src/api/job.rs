@@ -47,7 +47,8 @@ impl Job<'_> {
     /// Sends the request, and gives the reply that holds its result.
     pub(super) async fn run(&self) -> Result<Reply, Error> {
         let (context, upstream) = (self.context, self.upstream()?);
-        let limit = context.time_for(USUAL_TIMEOUT).min(LONGEST_TIMEOUT);
+        let ttl = context.operation().task.and_then(|task| task.ttl);
+        let limit = (context.time_for(ttl.unwrap_or(USUAL_TIMEOUT))).min(LONGEST_TIMEOUT);
         // Just ahead of the call's own timeout, which could not say that the job goes on.
         let deadline = Instant::now() + limit - (limit / 20).min(Duration::from_millis(100));
         let started = upstream.send(context, self.request, self.arguments).await?;

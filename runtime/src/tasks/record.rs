@@ -56,10 +56,6 @@ impl Ending {
     pub(crate) fn failure(message: impl Into<String>) -> Self {
         Self::Failed(RpcError::new(RpcError::INTERNAL_ERROR, message))
     }
-
-    pub(super) fn overdue() -> Self {
-        Self::failure("The task was stopped, since it did not end within its time to live")
-    }
 }
 
 impl Record {
@@ -118,6 +114,17 @@ impl Record {
         Duration::from_millis(self.deadline.saturating_sub(now()))
     }
 
+    /// Its ending if its time runs out.
+    pub(super) fn overdue(&self) -> Ending {
+        let warning = match self.call {
+            Some(_) => "",
+            None => ". It may have changed something, so check before you repeat it",
+        };
+        Ending::failure(format!(
+            "The task was stopped, since it did not end within its time to live{warning}"
+        ))
+    }
+
     /// Forgets all that only its method needed.
     pub(crate) fn end(&mut self, ending: Ending) {
         self.message = match &ending {
@@ -138,7 +145,7 @@ impl Record {
                  It may have changed something, so check before you repeat it",
             ));
         } else if self.time_left().is_zero() {
-            self.end(Ending::overdue());
+            self.end(self.overdue());
         } else if self.is_paused {
             // It waits for its owner.
         } else if self.run >= MOST_RUNS {

@@ -97,7 +97,7 @@ impl Runner {
         deliver_answers(record, &link);
         link.send_modify(|task| task.is_stored = true);
         let (run, revision, time_left) = (record.run, record.revision, record.time_left());
-        let requests = lifetime.requests.clone();
+        let (overdue, requests) = (record.overdue(), lifetime.requests.clone());
         let running = async move {
             // A server that is stopping will hear no answer.
             let waits_in_vain = async {
@@ -106,7 +106,7 @@ impl Runner {
             };
             let ending = tokio::select! {
                 ending = work => Some(ending),
-                () = sleep(time_left) => Some(Ending::overdue()),
+                () = sleep(time_left) => Some(overdue),
                 () = self.follow(run, revision, &link) => return,
                 () = waits_in_vain => None,
                 () = lifetime.aborted.cancelled() => None,

@@ -150,6 +150,15 @@ async fn retry_after_replaces_the_pause_and_a_timeout_stops_the_job() {
 }
 
 #[tokio::test]
+async fn a_job_has_as_long_as_its_task() {
+    let api = Recorder::start(|_, _| accepted("/jobs/7")).await;
+    let mut bridge = bridge(&api, json!({}));
+    bridge.operation = bridge.operation.task_ttl(Duration::from_secs(1));
+    let called = bridge.call("{}").await;
+    assert_has(called.failure(), "The job did not end within 1s");
+}
+
+#[tokio::test]
 async fn a_call_reports_progress_and_stops_its_job_when_it_is_cancelled() {
     let api = Recorder::start(|request, before| match before {
         _ if request.line.ends_with("/stop") => Answer::Never,

@@ -174,7 +174,8 @@ async fn expiry_makes_room(site: Site) {
         "You have reached the limit of 100000 bytes in stored tasks"
     );
 
-    assert!(failure(&client.of("bob").ended(&endless).await).contains("time to live"));
+    let overdue = client.of("bob").ended(&endless).await;
+    assert!(failure(&overdue).contains("time to live. It may have changed something"));
     eventually(async || client.call("write", site.job("a", 0)).await["http"] == 200).await;
     assert_eq!(
         client.about("tasks/get", &large).await["error"]["code"],
