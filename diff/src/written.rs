@@ -51,6 +51,7 @@ fn rule(place: &str, key: &str) -> Rule {
         ("design", "server") => Rule::Map("server"),
         ("design", "config") => Rule::Fields,
         ("design", "http") => Rule::Map("http"),
+        ("design", "skills") => Rule::Elsewhere,
         ("design", _) if SECTIONS.iter().any(|(section, ..)| *section == key) => Rule::Elsewhere,
         ("design", "name" | "version" | "title" | "description" | "instructions" | "websiteUrl" | "icons"
             | "client" | "allow" | "use" | "$schema") => Rule::Harmless,
@@ -64,6 +65,10 @@ fn rule(place: &str, key: &str) -> Rule {
         | ("notification", "direction" | "method")
         | ("subscription", "resource") => Rule::Elsewhere,
         ("tool" | "resource", "request") => Rule::Map("request"),
+        ("tool", "task") => Rule::Map("task"),
+        ("task", "required" | "ttl") | ("request", "poll") | ("error", "link") => Rule::Elsewhere,
+        // Another module tells of a view that is lost, and of who may call the tool.
+        ("task", "deferred") | ("tool", "ui") => Rule::Harmless,
         ("tool", "input" | "output" | "stream") | ("resource", "params" | "output") | ("prompt", "arguments")
         | ("notification", "payload") => Rule::Fields,
         ("tool" | "resource" | "prompt" | "notification", "call" | "blocking")

@@ -110,6 +110,26 @@ fn each_edit_of_a_design_gives_one_change() {
 }
 
 #[test]
+fn a_change_to_a_task_or_a_link_is_told_once() {
+    let text = "
+name: shop
+version: 1.0.0
+errors: {locked: {description: Locked., link: 'https://example.com/a'}}
+tools: {export: {description: Export., task: {ttl: 1s}}}
+";
+    #[rustfmt::skip]
+    let edits = [
+        ("1s", "2s", "tool `export`: the task's `ttl` changed from `1s` to `2s`"),
+        ("1s", "1s, deferred: true", "tool `export`: `deferred: true` was added"),
+        ("com/a", "com/b", "error `locked`: the link changed from `https://example.com/a` to `https://example.com/b`"),
+    ];
+    for (from, to, line) in edits {
+        let new = design(&text.replacen(from, to, 1));
+        assert_eq!(lines(&design(text), &new), [(false, line.to_owned())]);
+    }
+}
+
+#[test]
 fn another_spelling_of_the_same_schema_is_no_change() {
     let spellings = [
         (
