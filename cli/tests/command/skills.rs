@@ -132,6 +132,13 @@ fn a_skill_generates_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn spaces_may_follow_the_dashes_of_frontmatter() {
+    let sandbox = shop();
+    sandbox.write("refunds/SKILL.md", MANIFEST.replace("---\n", "--- \n"));
+    sandbox.run(&["catalog", "design.yaml"]).exits(0);
+}
+
+#[test]
 fn a_mistake_in_a_skill_is_named() {
     let sandbox = shop();
     let fails_with = |cause: &str| sandbox.run(&["catalog", "design.yaml"]).fails_with(cause);

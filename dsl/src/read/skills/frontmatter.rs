@@ -95,7 +95,7 @@ impl Reader<'_> {
 /// The text up to the closing `---`. It keeps the opening one, so that lines keep their numbers.
 fn head(text: &str) -> Option<&str> {
     let mut lines = text.split_inclusive('\n');
-    let mut length = lines.next().filter(|line| *line == "---\n")?.len();
+    let mut length = lines.next().filter(|line| line.trim_end() == "---")?.len();
     for line in lines {
         if line.trim_end() == "---" {
             return Some(&text[..length]);
