@@ -25,8 +25,9 @@ conforms() {
     [ -z "$faults" ] && [ "$scenarios" -eq "$2" ] && [ "$passed" -ge "$3" ]
 }
 
-conforms 2026-07-28 40 153
-conforms 2025-11-25 33 83
+# Ten of these scenarios are `tasks-*`. The suite itself skips `tasks-status-notifications`, for any server.
+conforms 2026-07-28 50 197
+conforms 2025-11-25 33 84
 
 # The suite requires no skills, and skips their checks for a server that has none. Here each must run and pass.
 for scenario in directory enumeration manifest; do
