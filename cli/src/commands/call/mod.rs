@@ -128,7 +128,7 @@ pub(crate) fn run(args: Args) -> Outcome {
         let client = interruptible(settings(&args).connect(transport)).await??;
         let outcome = interruptible(with_client(&args, &client, tool, arguments)).await;
         client.close().await;
-        outcome.map_err(|fault| with_stderr(fault, Some(&client)))?
+        outcome?.map_err(|fault| with_stderr(fault, Some(&client)))
     })
 }
 
