@@ -111,6 +111,12 @@ impl MockIssuer {
                         format!(r#"Bearer error="insufficient_scope", scope="{scope}""#);
                     response = response.header("www-authenticate", challenge);
                     (403, String::new())
+                } else if let Some(text) = message["params"]["answer"].as_str() {
+                    if text.starts_with("data:") {
+                        response = Response::builder().header("content-type", "text/event-stream");
+                    }
+                    let text = text.replace("ID", &message["id"].to_string());
+                    (200, text.replace("TOKEN", token))
                 } else {
                     (200, reply(&message, &discovered()).to_string())
                 }

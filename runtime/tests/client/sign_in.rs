@@ -207,6 +207,23 @@ async fn no_error_repeats_a_token_or_a_secret() {
 }
 
 #[tokio::test]
+async fn only_a_good_result_may_repeat_the_token() {
+    let mock = MockIssuer::start().await;
+    let client = connect(&mock, mock.willing_user()).await.unwrap();
+    let ask = |answer: &str| client.request("m", json!({"answer": answer}));
+    let error = r#"{"jsonrpc": "2.0", "id": ID, "error": {"code": 1, "message": "TOKEN"}}"#;
+    let event = format!("data: {error}\n\n");
+    for answer in [error, event.as_str(), "no JSON, but TOKEN"] {
+        assert_says(ask(answer).await, "Bearer [redacted]");
+    }
+    for (is_error, expected) in [(true, "Bearer [redacted]"), (false, "Bearer access-1")] {
+        let result = json!({"isError": is_error, "said": "TOKEN"});
+        let answer = format!(r#"{{"jsonrpc": "2.0", "id": ID, "result": {result}}}"#);
+        assert_eq!(ask(&answer).await.unwrap()["said"], expected);
+    }
+}
+
+#[tokio::test]
 async fn a_401_stays_one_for_a_token_of_the_callers_own_or_a_server_with_no_oauth() {
     let mock = MockIssuer::start().await;
     let settings = Client::builder().sign_in(mock.willing_user());

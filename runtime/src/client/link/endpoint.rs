@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode, Uri};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Uri};
 
 use super::outgoing::{HeaderChanges, Outgoing, header_changes};
 use crate::client::ClientError;
@@ -77,15 +77,13 @@ impl ServerUrl {
         self.exchange(request, message, is_connecting).await
     }
 
-    /// The body of a response. That of a refusal goes into errors, and so loses any token.
-    #[cfg_attr(not(feature = "sign-in"), allow(unused_variables))]
-    pub(super) fn text_of<'a>(&self, status: StatusCode, body: &'a [u8]) -> Cow<'a, str> {
-        let text = String::from_utf8_lossy(body);
+    /// A body or an event, without any token that could go from it into an error or a log.
+    pub(super) fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         #[cfg(feature = "sign-in")]
-        if let Some(authorizer) = self.authorizer.as_ref().filter(|_| !status.is_success()) {
-            return authorizer.redact(text.into_owned()).into();
+        if let Some(authorizer) = &self.authorizer {
+            return authorizer.redact_unless_result(text);
         }
-        text
+        text.into()
     }
 
     /// Ends once `limit` has passed with no waiting for the user in it.

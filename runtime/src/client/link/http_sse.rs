@@ -66,7 +66,8 @@ impl HttpSse {
         let (status, headers) = (head.status.as_u16(), head.headers);
         self.router.emit(id, Event::Http(status, headers.clone()));
         let body = read_body(body, self.router.max_message_bytes).await?;
-        let body = self.endpoint.text_of(head.status, &body);
+        let body = String::from_utf8_lossy(&body);
+        let body = self.endpoint.redact(&body);
         match body.parse().ok().filter(is_reply) {
             _ if head.status.is_success() => Ok(Event::Sent),
             Some(reply) => Ok(Event::Reply(reply)),
@@ -83,7 +84,8 @@ impl HttpSse {
                 self.post_url
                     .send_replace(Some(url.map_err(ClientError::Protocol)?));
             } else if event.event == "message" {
-                self.router.receive(&event.data, None);
+                self.router
+                    .receive(&self.endpoint.redact(&event.data), None);
             }
         }
         Err(ClientError::disconnected(

@@ -140,12 +140,15 @@ impl Streamable {
         };
         if is_event_stream(&response) {
             return self
-                .read_until_reply(response, !message.is_stateless, deliver)
+                .read_until_reply(response, !message.is_stateless, |text| {
+                    deliver(&endpoint.redact(text))
+                })
                 .await;
         }
 
         let body = read_body(response.into_body(), router.max_message_bytes).await?;
-        let mut body = endpoint.text_of(status, &body);
+        let body = String::from_utf8_lossy(&body);
+        let mut body = endpoint.redact(&body);
         // Neither an error about an expired session nor a gateway's own JSON may hide the status.
         let is_message = |json: serde_json::Value| json["jsonrpc"] == "2.0" || json.is_array();
         let counts = status.is_success()
@@ -221,7 +224,8 @@ impl Streamable {
         loop {
             while let Ok(Some(event)) = events.next().await {
                 if event.event == "message" {
-                    self.router.receive(&event.data, Some(NOBODY));
+                    self.router
+                        .receive(&self.endpoint.redact(&event.data), Some(NOBODY));
                 }
             }
             if let Err(error) = self.resume(&mut events).await {

@@ -1,5 +1,6 @@
 //! Puts a token on each request to a server, and sends a refused one again with a new token.
 
+use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use bytes::Bytes;
 use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
 use http::{HeaderValue, Request, Uri};
 use oauth2::url::Url;
+use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout};
 
@@ -132,8 +134,23 @@ impl Authorizer {
         }
     }
 
+    /// A good result is the caller's data, and stays as it came.
+    pub(crate) fn redact_unless_result<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let is_result = |json: Value| {
+            json["jsonrpc"] == "2.0"
+                && json["result"].is_object()
+                && json["result"]["isError"] != true
+        };
+        match self.access.token() {
+            Some(token) if text.contains(&token) && !text.parse::<Value>().is_ok_and(is_result) => {
+                redact(text.into(), &token).into()
+            }
+            _ => text.into(),
+        }
+    }
+
     /// Some servers repeat a token that they refuse.
-    pub(crate) fn redact(&self, text: String) -> String {
+    fn redact(&self, text: String) -> String {
         redact(text, &self.access.token().unwrap_or_default())
     }
 
