@@ -162,6 +162,15 @@ async fn bad_metadata_is_refused_before_the_user_is_asked() {
         assert_says(connect(&mock, mock.willing_user()).await, cause);
         assert!(mock.state.lock().asked.is_empty(), "{key}");
     }
+    for (key, value, cause) in [
+        ("padding", json!(huge), "more than 1048576 bytes"),
+        ("authorization_servers", json!(1), "not OAuth metadata"),
+    ] {
+        let mock = MockIssuer::start().await;
+        mock.state.lock().resource_metadata[key] = value;
+        mock.state.lock().issuer_metadata = Value::Null;
+        assert_says(connect(&mock, mock.willing_user()).await, cause);
+    }
     for path in ["/mc", "/mcp/inner", "/other"] {
         let mock = MockIssuer::start().await;
         mock.state.lock().resource_metadata["resource"] = format!("{}{path}", mock.origin).into();
@@ -180,6 +189,7 @@ async fn no_error_repeats_a_token_or_a_secret() {
             r#"{"error": "invalid_grant", "error_description": "the-code, app-secret"}"#,
             "invalid_grant",
         ),
+        (200, r#"{"error": "bad_client"}"#, "bad_client"),
         (200, r#"{"access_token": ["access-1"]}"#, "neither a token"),
         (
             200,

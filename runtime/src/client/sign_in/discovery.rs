@@ -1,10 +1,12 @@
 //! Finds out which resource a server is, and who issues its tokens.
 
+use http::Response;
 use oauth2::url::Url;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::challenge::Challenge;
-use super::fetch::{Fetcher, secure_url};
+use super::fetch::{Fetcher, document, secure_url};
 use crate::client::error::excerpt;
 use crate::http_client::url::issuer_metadata_urls;
 
@@ -49,13 +51,17 @@ pub(super) async fn discover(
     familiar: Option<&str>,
 ) -> Result<Option<Authority>, String> {
     let origin = server.origin().ascii_serialization();
-    let Some(found) = resource_metadata(&fetcher, server, challenge).await? else {
+    let found = match &challenge.metadata_url {
+        Some(url) => Ok(Some(fetcher.get::<ResourceMetadata>(url).await?)),
+        None => well_known_metadata(&fetcher, server).await,
+    };
+    let Ok(Some(found)) = found else {
         // In 2025-03-26 a server was its own issuer.
-        let metadata = match required {
-            Some(required) => Some(issuer_metadata(&fetcher, required).await?),
-            None => issuer_metadata(&fetcher, &origin).await.ok(),
+        let metadata = match issuer_metadata(&fetcher, required.unwrap_or(&origin)).await {
+            Err(_) if required.is_none() => return found.map(|_| None),
+            metadata => metadata?,
         };
-        return Ok(metadata.map(|metadata| Authority {
+        return Ok(Some(Authority {
             fetcher,
             resource: server.as_str().trim_end_matches('/').into(),
             resource_scopes: Vec::new(),
@@ -86,24 +92,40 @@ pub(super) async fn discover(
     }))
 }
 
-async fn resource_metadata(
+/// Fails if there seems to be a document, and it cannot be had.
+async fn well_known_metadata(
     fetcher: &Fetcher,
     server: &Url,
-    challenge: &Challenge,
 ) -> Result<Option<ResourceMetadata>, String> {
-    if let Some(url) = &challenge.metadata_url {
-        return fetcher.get(url).await.map(Some);
+    if secure_url(server.as_str()).is_err() {
+        return Ok(None);
     }
     let origin = server.origin().ascii_serialization();
     let mut paths = vec![server.path().trim_end_matches('/'), ""];
     paths.dedup();
+    let mut failure = None;
     for path in paths {
         let url = format!("{origin}/.well-known/oauth-protected-resource{path}");
-        if let Ok(found) = fetcher.get(&url).await {
-            return Ok(Some(found));
+        let found = match fetcher.follow(&url).await {
+            Ok(response) if is_absent(&response) => continue,
+            answer => answer.and_then(|response| document(&url, &response)),
+        };
+        match found {
+            Ok(found) => return Ok(Some(found)),
+            Err(reason) => failure = failure.or(Some(reason)),
         }
     }
-    Ok(None)
+    failure.map_or(Ok(None), Err)
+}
+
+/// Servers with no OAuth answer an unknown path with all kinds of refusals and pages.
+fn is_absent(response: &Response<Vec<u8>>) -> bool {
+    let json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+    match response.status().as_u16() {
+        200..300 => json["resource"].is_null(),
+        502..=504 => false,
+        _ => true,
+    }
 }
 
 async fn issuer_metadata(fetcher: &Fetcher, issuer: &str) -> Result<IssuerMetadata, String> {

@@ -84,28 +84,45 @@ impl Fetcher {
         Err(format!("{}: {reason}", excerpt(url.as_str())))
     }
 
-    /// A JSON document. It is public, so redirects are followed, and each is checked.
     pub(super) async fn get<T: DeserializeOwned>(&self, link: &str) -> Result<T, String> {
-        let failed = |why: String| format!("{}: {}", excerpt(link), excerpt(&why));
+        document(link, &self.follow(link).await?)
+    }
+
+    /// Metadata is public, so redirects are followed, and each is checked.
+    pub(super) async fn follow(&self, link: &str) -> Result<Response<Vec<u8>>, String> {
         let mut url = secure_url(link)?;
         for _ in 0..=MAX_REDIRECTS {
             let request = Request::get(url.as_str()).header(ACCEPT, "application/json");
             let request = request.body(Vec::new());
             let response = self
-                .send(request.map_err(|why| failed(why.to_string()))?)
+                .send(request.map_err(|why| failed(link, &why.to_string()))?)
                 .await?;
-            let (status, location) = (response.status(), response.headers().get(LOCATION));
+            let location = response.headers().get(LOCATION);
             match location.and_then(|location| url.join(location.to_str().ok()?).ok()) {
-                Some(next) if status.is_redirection() => url = next,
-                _ if !status.is_success() => return Err(failed(format!("HTTP {status}"))),
-                _ => {
-                    let document = serde_json::from_slice(response.body());
-                    return document.map_err(|why| failed(format!("not OAuth metadata: {why}")));
-                }
+                Some(next) if response.status().is_redirection() => url = next,
+                _ => return Ok(response),
             }
         }
-        Err(failed(format!("more than {MAX_REDIRECTS} redirects")))
+        Err(failed(
+            link,
+            &format!("more than {MAX_REDIRECTS} redirects"),
+        ))
     }
+}
+
+pub(super) fn document<T: DeserializeOwned>(
+    link: &str,
+    response: &Response<Vec<u8>>,
+) -> Result<T, String> {
+    if !response.status().is_success() {
+        return Err(failed(link, &format!("HTTP {}", response.status())));
+    }
+    serde_json::from_slice(response.body())
+        .map_err(|why| failed(link, &format!("not OAuth metadata: {why}")))
+}
+
+fn failed(link: &str, why: &str) -> String {
+    format!("{}: {}", excerpt(link), excerpt(why))
 }
 
 /// Tokens and passwords cross a network only under TLS.

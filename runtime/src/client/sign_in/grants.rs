@@ -5,6 +5,7 @@ use std::io;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use http::StatusCode;
 use oauth2::basic::{
     BasicErrorResponse, BasicRequestTokenError, BasicRevocationErrorResponse,
     BasicTokenIntrospectionResponse, BasicTokenType,
@@ -16,6 +17,7 @@ use oauth2::{
     TokenUrl,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::assertion;
 use super::discovery::{Authority, lists};
@@ -215,7 +217,15 @@ impl<'c> AsyncHttpClient<'c> for Fetcher {
 
     fn call(&'c self, request: HttpRequest) -> Self::Future {
         Box::pin(async move {
-            let response = self.send(request).await.map_err(io::Error::other)?;
+            let mut response = self.send(request).await.map_err(io::Error::other)?;
+            // Some issuers refuse with a 200.
+            let json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+            if response.status().is_success()
+                && json["error"].is_string()
+                && json["access_token"].is_null()
+            {
+                *response.status_mut() = StatusCode::BAD_REQUEST;
+            }
             match response.status() {
                 status if matches!(status.as_u16(), 300..400 | 408 | 429 | 500..) => Err(
                     io::Error::other(format!("its issuer answered HTTP {status}")),
