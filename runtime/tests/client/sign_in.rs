@@ -307,6 +307,19 @@ async fn version_1_opens_whole_and_is_refreshed_with_nobody_there() {
     );
 }
 
+#[tokio::test]
+async fn an_empty_refresh_token_does_not_replace_the_saved_one() {
+    let mock = MockIssuer::start().await;
+    let (_folder, store) = saved(&mock, |json| json);
+    let tokens = json!({"access_token": "access-1", "refresh_token": ""});
+    mock.state.lock().issued = 1;
+    mock.state.lock().token_reply = Some((200, tokens.to_string()));
+    let nobody = SignIn::new("test").store(store.clone());
+    connect(&mock, nobody).await.unwrap();
+    let json = store.load(&mock.url).unwrap().unwrap().to_json();
+    assert!(json.contains("access-1") && json.contains("refresh-0"));
+}
+
 #[test]
 fn a_file_is_private_keeps_its_name_and_is_named_when_it_cannot_be_read() {
     let (server, folder) = ("https://example.com/mcp", tempfile::tempdir().unwrap());

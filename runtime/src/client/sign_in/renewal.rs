@@ -376,7 +376,8 @@ impl Access {
             client,
             scopes,
             access_token: tokens.access_token.into_secret(),
-            refresh_token: tokens.refresh_token.map(|token| token.into_secret()),
+            refresh_token: (tokens.refresh_token.map(|token| token.into_secret()))
+                .filter(|token| !token.is_empty()),
         }
     }
 }
