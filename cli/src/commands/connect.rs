@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::process::Command;
+use std::time::Duration;
 
 use mcp_gen_runtime::RpcError;
 use mcp_gen_runtime::client::sign_in::OAuthClient;
@@ -96,7 +97,10 @@ pub(crate) fn block_on_with_clean_up<T>(work: impl Future<Output = Outcome<T>>) 
         .enable_all()
         .build()
         .map_err(Fault::input)?;
-    runtime.block_on(work)
+    let outcome = runtime.block_on(work);
+    // Long enough to save tokens. A thread that waits for another process's lock may never end.
+    runtime.shutdown_timeout(Duration::from_secs(2));
+    outcome
 }
 
 /// Drops `work` at Ctrl-C or SIGTERM.

@@ -70,7 +70,10 @@ pub(crate) fn login(LoginArgs { server, flags }: LoginArgs) -> Outcome {
             .login(transport)
             .await?)
     })?;
-    output::status("Signed in.");
+    output::status(match flags.client_credentials {
+        true => "The credentials work. Nothing is saved, so give them to each command.",
+        false => "Signed in.",
+    });
     Ok(())
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct SignInFlags {
     client_key: Option<PathBuf>,
     /// Sign in as that client, with no user, as in CI
     #[arg(long, requires = "client_id")]
-    client_credentials: bool,
+    pub(super) client_credentials: bool,
     /// A client ID metadata document, to use if the issuer takes those
     #[arg(long, value_name = "URL", conflicts_with = "client_id")]
     client_metadata: Option<String>,

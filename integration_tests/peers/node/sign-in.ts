@@ -1,7 +1,7 @@
 // `mcp-gen` signs in to the example through `oidc-provider`: node sign-in.ts
 
 import assert from "node:assert/strict";
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -157,7 +157,17 @@ test("client credentials need no terminal, step up, and save nothing", async () 
   }
   writeFileSync("key.pem", keys.p256.privateKey.export({ type: "sec1", format: "pem" }));
   assert.match(await run(`${call} p256 --client-key key.pem`, { status: 1 }), /openssl pkcs8/);
+  const login = `login ${url} --client-credentials --client-id nightly`;
+  assert.match(await run(login, { env: { MCP_CLIENT_SECRET: "s3cret +/" } }), /Nothing is saved/);
   assert.throws(() => readdirSync(tokens));
+});
+
+test("a command that waits for another's lock can be stopped", async () => {
+  await run(`login ${url}`, { terminal: true });
+  const stopped: string[] = ["timeout", "--foreground", "--kill-after=20", "1", "mcp-gen", "logout", url];
+  const env = { ...process.env, XDG_CONFIG_HOME: home };
+  // The status is 137 if it had to be killed.
+  assert.equal(spawnSync("flock", [savedFile().replace(/json$/, "lock"), ...stopped], { env }).status, 124);
 });
 
 test("a damaged or newer file is refused by name, and left as it is", async () => {
