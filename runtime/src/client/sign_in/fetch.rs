@@ -138,3 +138,38 @@ pub(super) fn secure_url(link: &str) -> Result<Url, String> {
         _ => Err(refuse("is neither https nor on loopback")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Network::{Machine, Private, Public};
+    use super::{Fetcher, Url};
+
+    /// Every link has an address for its host, so nothing is looked up, and `check` never connects.
+    #[tokio::test]
+    async fn a_link_may_lead_no_nearer_than_its_server_unless_to_the_named_issuer() {
+        let server = Url::parse("https://192.0.2.1/mcp").unwrap();
+        for (network, allowed, refused) in [
+            (
+                Public,
+                "192.0.2.2 10.0.0.9:8443",
+                "10.0.0.1 10.0.0.9 [fd00::1] 2130706433",
+            ),
+            (
+                Private,
+                "192.0.2.2 10.0.0.1",
+                "0x7f.1 169.254.0.1 [::1] [::ffff:127.0.0.1]",
+            ),
+            (Machine, "10.0.0.1 127.0.0.1", "user@127.0.0.1"),
+        ] {
+            let issuer = Some("https://10.0.0.9:8443");
+            let fetcher = Fetcher::new(&server, network, issuer, &[]).unwrap();
+            for (hosts, is_allowed) in [(allowed, true), (refused, false)] {
+                for host in hosts.split(' ') {
+                    let outcome = fetcher.check(&format!("https://{host}/a")).await;
+                    assert_eq!(outcome.is_ok(), is_allowed, "{host} from {network:?}");
+                }
+            }
+            assert!(fetcher.check("http://192.0.2.1/a").await.is_err());
+        }
+    }
+}
