@@ -26,7 +26,7 @@ conforms() {
     [ -z "$faults" ] && [ "$scenarios" -eq "$1" ] && [ "$passed" -ge "$2" ]
 }
 
-conforms 34 410 --requirements 2026-07-28
-conforms 20 265 --requirements 2025-11-25
-conforms 1 7 --scenario auth/client-credentials-basic
-conforms 1 7 --scenario auth/client-credentials-jwt
+conforms 34 420 --requirements 2026-07-28
+conforms 20 274 --requirements 2025-11-25
+conforms 1 9 --scenario auth/client-credentials-basic
+conforms 1 9 --scenario auth/client-credentials-jwt
