@@ -1,11 +1,13 @@
 //! Writes a checked tree as JSON, with the digits that its numbers had in the text that it came from.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::Value;
 
 use crate::protocol::JsonText;
-use crate::value::{Node, Number};
+use crate::value::subset::REST;
+use crate::value::{DEFAULT_NESTING, Node, Number};
 
 /// Whether to write the members that the checker filled in from defaults.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,8 +33,18 @@ pub(super) fn has_float(node: &Node<'_>) -> bool {
     }
 }
 
+/// The members of an object, or those of a map that a strict host sent as a list of pairs.
+fn entries(source: JsonText<'_>) -> impl Iterator<Item = (Cow<'_, str>, JsonText<'_>)> {
+    source.children().filter_map(|(key, value)| match key {
+        Some(key) => Some((key.to_text(), value)),
+        None => Some((value.get("key")?.to_text(), value.get("value")?)),
+    })
+}
+
 fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out: &mut String) {
-    let source = source.filter(|_| has_float(node));
+    let text = source.filter(|_| has_float(node));
+    let text = text.map(|text| text.unquoted(DEFAULT_NESTING));
+    let source = text.as_deref().map(JsonText);
     match node.plain() {
         Node::Array(items) => {
             let mut sources = source.into_iter().flat_map(JsonText::children);
@@ -44,7 +56,10 @@ fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out:
             out.push(']');
         }
         Node::Object(members) => {
-            let sources: HashMap<_, _> = source.into_iter().flat_map(JsonText::members).collect();
+            let rest = source.and_then(|source| source.get(REST));
+            let rest = rest.map(|rest| rest.unquoted(DEFAULT_NESTING));
+            let sources = rest.as_deref().map(JsonText).into_iter().chain(source);
+            let sources: HashMap<_, _> = sources.flat_map(entries).collect();
             let sent = (members.iter()).filter(|it| defaults == Defaults::Kept || !it.defaulted);
             out.push('{');
             for (index, member) in sent.enumerate() {
@@ -66,4 +81,25 @@ fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out:
         },
         scalar => *out += &scalar.to_json(),
     }
+}
+
+#[test]
+fn digits_are_found_in_every_form_of_a_subset() {
+    let meant = r#"{"a":{"b":0.10000000000000000001}}"#;
+    let node = Node::parse(meant, DEFAULT_NESTING).unwrap();
+    for sent in [
+        r#"{"a": [{"key": "b", "value": 0.10000000000000000001}]}"#,
+        r#"{"a": " {\"b\": 0.10000000000000000001}"}"#,
+        r#"{"a": {"b": "0.10000000000000000001"}}"#,
+        r#"{"other_properties": [{"key": "a", "value": {"b": 0.10000000000000000001}}]}"#,
+        r#"{"other_properties": "{\"a\": {\"b\": 0.10000000000000000001}}"}"#,
+    ] {
+        assert_eq!(to_json(&node, Some(JsonText(sent)), Defaults::Kept), meant);
+    }
+    // Rust reads this number, and JSON does not.
+    let signed = JsonText(r#"{"a": {"b": "+0.1"}}"#);
+    assert_eq!(
+        to_json(&node, Some(signed), Defaults::Kept),
+        r#"{"a":{"b":0.1}}"#
+    );
 }

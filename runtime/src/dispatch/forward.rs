@@ -12,6 +12,9 @@ use crate::protocol::{Id, JsonText, Method, writer};
 use crate::search::{CALL_READ_ONLY_TOOL, CALL_TOOL};
 use crate::value::Node;
 
+/// The message and its `params` are around the arguments.
+const LEVELS_ABOVE: usize = 2;
+
 impl Incoming<'_> {
     /// `None` for any other request, and for a faulty one, which is then refused in the usual way.
     #[inline(never)]
@@ -22,10 +25,7 @@ impl Incoming<'_> {
         params: &Node<'_>,
     ) -> Option<BoxFuture<'static, Handled>> {
         let (id, caller) = (id?, params.text("name")?);
-        let (registry, nesting) = (
-            self.server.registry(),
-            self.server.settings().limits.nesting,
-        );
+        let registry = self.server.registry();
         if self.forwarded.is_some()
             || Method::parse(method) != Some(Method::CallTool)
             || ![CALL_TOOL, CALL_READ_ONLY_TOOL].contains(&caller)
@@ -45,12 +45,14 @@ impl Incoming<'_> {
             Some(envelope) => envelope.0.into(),
             None => params.get("arguments")?.to_json().into(),
         };
-        let envelope = unquoted(JsonText(&envelope), nesting);
+        let nesting = self.server.settings().limits.nesting;
+        let nesting = nesting.saturating_sub(LEVELS_ABOVE);
+        let envelope = JsonText(&envelope).unquoted(nesting);
         let (mut name, mut arguments) = (None, None);
         for (key, value) in JsonText(&envelope).members() {
             match &*key {
                 "name" if value.is_string() && name.is_none() => name = Some(value),
-                "arguments" if arguments.is_none() => arguments = Some(unquoted(value, nesting)),
+                "arguments" if arguments.is_none() => arguments = Some(value.unquoted(nesting)),
                 _ => return None,
             }
         }
@@ -83,19 +85,5 @@ impl Incoming<'_> {
                 only_reads,
             }),
         ))
-    }
-}
-
-/// The object that a string spells, or else the value itself. A host whose schemas cannot say "any
-/// object" sends JSON text.
-fn unquoted(value: JsonText<'_>, nesting: usize) -> Cow<'_, str> {
-    /// The message and its `params` are around the arguments.
-    const LEVELS_ABOVE: usize = 2;
-    let is_object = |text: &str| {
-        Node::parse(text, nesting.saturating_sub(LEVELS_ABOVE)).is_ok_and(|node| node.is_object())
-    };
-    match value.is_string().then(|| value.to_text()) {
-        Some(text) if is_object(&text) => text.trim_ascii().to_owned().into(),
-        _ => value.0.into(),
     }
 }

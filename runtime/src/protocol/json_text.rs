@@ -29,6 +29,18 @@ impl<'a> JsonText<'a> {
         }
     }
 
+    /// The JSON that a string spells, or else the value itself. A host sends JSON text where its
+    /// schemas cannot say "any value".
+    #[cfg(feature = "search")]
+    pub(crate) fn unquoted(self, nesting: usize) -> Cow<'a, str> {
+        match self.is_string().then(|| self.to_text()) {
+            Some(text) if Node::parse(&text, nesting).is_ok() => {
+                text.trim_ascii().to_owned().into()
+            }
+            _ => self.0.into(),
+        }
+    }
+
     /// The items of an array, or the members of an object with their keys.
     pub(crate) fn children(self) -> impl Iterator<Item = (Option<Self>, Self)> {
         let mut rest = match self.is_array() || self.is_object() {

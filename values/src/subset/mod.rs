@@ -13,6 +13,9 @@ use std::collections::BTreeSet;
 
 use crate::{Member, Node};
 
+/// The field that holds the keys that an object does not name.
+pub const REST: &str = "other_properties";
+
 /// The key of `{"set_null": true}`, which stands for `null` where `null` means "absent".
 const SET_NULL: &str = "set_null";
 

@@ -4,11 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::keywords::Keywords;
 use super::read::Reader;
-use super::{Form, Kind, Property, Role, Subset};
+use super::{Form, Kind, Property, REST, Role, Subset};
 use crate::Node;
-
-/// The field that holds the keys that an object does not name.
-const REST: &str = "other_properties";
 
 /// The schemas of each field, in the order in which the fields are first named.
 #[derive(Default)]
