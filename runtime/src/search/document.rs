@@ -2,8 +2,10 @@
 
 use crate::value::Node;
 
-/// How an import marks an operation that its API has given up.
-const DEPRECATED: &str = "Deprecated. ";
+/// The HTML in which some APIs write their descriptions. Any other `<word>` is a placeholder.
+const TAGS: [&str; 11] = [
+    "a", "b", "br", "code", "em", "i", "li", "ol", "p", "strong", "ul",
+];
 
 /// A text and its weight.
 pub(super) struct Part {
@@ -53,7 +55,7 @@ impl Document {
     }
 
     pub(super) fn parts(&self) -> [Part; PARTS] {
-        let description = without_links(self.description.trim_start_matches(DEPRECATED));
+        let description = prose(after_deprecation(&self.description).unwrap_or(&self.description));
         let ends = [description.find('\n'), description.find(". ")];
         let end = ends.into_iter().flatten().min();
         let (summary, details) = description.split_at(end.unwrap_or(description.len()));
@@ -72,21 +74,36 @@ impl Document {
                 false,
             ),
             part(self.fields.clone(), 0.4, false),
-            part(without_links(&self.field_descriptions), 0.1, false),
+            part(prose(&self.field_descriptions), 0.1, false),
         ]
     }
 
     /// What its score is multiplied by, whatever the query.
     pub(super) fn standing(&self) -> f32 {
-        match self.description.starts_with(DEPRECATED) {
-            true => 0.8,
-            false => 1.0,
-        }
+        after_deprecation(&self.description).map_or(1.0, |_| 0.8)
     }
 }
 
-/// A link's address is about another page.
-fn without_links(text: &str) -> String {
+/// What follows the notice that a design or an import puts first, if there is one.
+fn after_deprecation(description: &str) -> Option<&str> {
+    match description.strip_prefix("Deprecated: ") {
+        Some(advice) => Some(advice.split_once("\n\n").map_or(advice, |(_, rest)| rest)),
+        None => description.strip_prefix("Deprecated."),
+    }
+}
+
+/// Without markup, and without the addresses of links, which are about other pages.
+fn prose(text: &str) -> String {
+    let is_known = |tag: &str| {
+        let name = tag.trim_matches('/').split(' ').next();
+        name.is_some_and(|name| TAGS.contains(&name))
+    };
+    let mut pieces = Vec::from_iter(text.split('<'));
+    for piece in &mut pieces[1..] {
+        let tagged = piece.split_once('>').filter(|(tag, _)| is_known(tag));
+        *piece = tagged.map_or(*piece, |(_, after)| after);
+    }
+    let text = pieces.join(" ");
     let pieces = text.trim().split_inclusive([' ', '\n', '(', ')']);
     pieces.filter(|piece| !piece.contains("://")).collect()
 }

@@ -372,6 +372,25 @@ async fn names_are_split_words_are_stemmed_and_any_script_is_searched() {
 }
 
 #[tokio::test]
+async fn a_deprecated_tool_comes_later_and_markup_does_not_count() {
+    let server = searching(|it| it);
+    for (name, description) in [
+        ("t1", "Deprecated.\n\nArchive a ledger."),
+        ("t2", "Deprecated: Use t4.\n\nArchive a ledger."),
+        ("t3", "Deprecated. Archive a ledger."),
+        ("t4", r#"<p>Archive a <a href="/docs">ledger</a>.</p>"#),
+        ("t5", "Archive a ledger."),
+    ] {
+        add(&server, name, description, json!({"type": "object"}));
+    }
+    let mut client = Pipe::open(&server, NEW).await;
+    assert_eq!(
+        search(&mut client, "archive ledger").await,
+        ["t4", "t5", "t1", "t2", "t3"]
+    );
+}
+
+#[tokio::test]
 async fn results_lose_detail_to_stay_within_their_size() {
     let server = searching(|builder| builder.result_bytes(6000));
     let field = json!({"type": "string", "description": "é".repeat(200)});
