@@ -106,7 +106,7 @@ fn a_dependency_is_imported_by_its_public_paths_and_enabled_features() {
         r#"mod inner {
             pub struct Shelf;
             impl Shelf {
-                #[cfg(feature = "fast")] pub fn quick(&self) {}
+                #[cfg(feature = "fast")] pub fn quick(&self) -> std::path::PathBuf { loop {} }
                 #[cfg(feature = "slow")] pub fn tardy(&self) {}
                 pub(crate) fn internal(&self) {}
             }
@@ -134,11 +134,12 @@ fn a_dependency_is_imported_by_its_public_paths_and_enabled_features() {
     };
 
     let ran = import("shelf-kit").exits(0);
-    let tools =
-        "tools:\n  quick:\n    description: Quick.\n    blocking: true\n    call: shelf.quick()\n";
+    let tools = "tools:\n  quick:\n    description: Quick.\n    output: QuickResult\n    blocking: true\n    call: shelf.quick()\n";
+    let types = "types:\n  QuickResult: {type: string, rust: 'std::path::PathBuf'}\n";
     assert!(
-        ran.stdout
-            .ends_with(&format!("shelf: shelf_kit::parts::Rack\n\n{tools}")),
+        ran.stdout.ends_with(&format!(
+            "shelf: shelf_kit::parts::Rack\n\n{types}\n{tools}"
+        )),
         "{ran:?}"
     );
     assert_eq!(ran.stderr, "");

@@ -39,6 +39,17 @@ impl AsRef<[u8]> for Blob {
     }
 }
 
+/// A number that serde does not know.
+pub struct Count(usize);
+
+impl std::str::FromStr for Count {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
 /// Blobs by their keys, and one `T`.
 pub struct Ledger<T> {
     blobs: BTreeMap<Vec<u8>, Blob>,
@@ -71,6 +82,18 @@ impl<T: Clone> Ledger<T> {
     /// Lists each key with its blob.
     pub fn entries(&self) -> impl Iterator<Item = (&[u8], &Blob)> {
         self.blobs.iter().map(|(key, blob)| (&key[..], blob))
+    }
+
+    /// Stores an empty blob, and counts all.
+    pub fn create(&mut self, key: &str) -> Count {
+        self.insert(key, Vec::new());
+        Count(self.blobs.len())
+    }
+
+    /// Gives the sizes of the key and the blob that follow some others.
+    pub fn sizes(&self, skipped: &Count) -> Option<(usize, usize)> {
+        let (key, blob) = self.blobs.iter().nth(skipped.0)?;
+        Some((key.len(), blob.0.len()))
     }
 
     /// Gives bytes that are not text.

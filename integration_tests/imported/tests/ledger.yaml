@@ -19,3 +19,9 @@ scenarios:
       - call: double
         with: {span: {secs: 1, nanos: 600000000}}
         expect: {result: {structuredContent: {secs: 3, nanos: 200000000}}}
+
+  - name: a write needs no result, text is parsed, and a tuple may be absent
+    steps:
+      - {call: create, with: {key: "000"}}
+      - {call: sizes, with: {skipped: "0"}, expect: {result: {structuredContent: {result: [3, 0]}}}}
+      - {call: sizes, with: {skipped: "9"}, expect: {result: {structuredContent: {result: null}}}}

@@ -10,7 +10,7 @@ use super::attributes;
 use super::index::Index;
 use super::known::is_known_crate;
 use super::resolve::Scope;
-use super::ty::Ty;
+use super::ty::{BASE64, Ty};
 use crate::definition::{Definition, Field, Form};
 use crate::yaml::Node;
 use crate::{type_name, unique};
@@ -145,10 +145,16 @@ impl<'i> Types<'i> {
         self.require(ty, direction)?;
         let definition = self.schema(ty)?;
         self.uses.push((direction, definition.clone()));
-        Ok(match ty.is_native() {
-            true => definition,
-            false => definition.with("rust", ty.rust(&|path| self.index.public_path(path))),
-        })
+        // `nullable` puts an `Option` around the type that `rust:` names.
+        let named = match ty {
+            _ if ty.is_native() => return Ok(definition),
+            _ if ty.holds(&BASE64) => {
+                return Err(format!("the bytes in `{}` cannot be base64", ty.short()));
+            }
+            Ty::Option(inner) => &**inner,
+            ty => ty,
+        };
+        Ok(definition.with("rust", named.rust(&|path| self.index.public_path(path))))
     }
 
     /// The same as a type expression, which may need an entry called `name`.
@@ -181,8 +187,12 @@ impl<'i> Types<'i> {
                     Some(_) if !self.index.is_visible(path) => {
                         return Err(format!("`{name}` is private"));
                     }
-                    _ => self.schema(ty)?,
-                };
+                    _ => {}
+                }
+                let definition = self.schema(ty)?;
+                if self.behind(&definition).get("nullable").is_some() {
+                    return Err(format!("`{name}` may be `null`, but is no `Option`"));
+                }
                 self.named.insert(ty.clone());
                 Ok(())
             }
@@ -271,8 +281,11 @@ impl<'i> Types<'i> {
                 sized(items, parts.len())
             }
             Ty::Local { .. } => self.local(ty)?,
-            Ty::Unknown(text) if text.starts_with("&mut") => {
+            Ty::Unknown(text) if text.starts_with('&') => {
                 return Err(format!("`{text}` is a mutable borrow"));
+            }
+            Ty::Unknown(text) if text.starts_with("dyn ") => {
+                return Err(format!("`{text}` has no JSON form"));
             }
             Ty::Unknown(text) => {
                 return Err(format!(

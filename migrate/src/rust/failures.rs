@@ -13,6 +13,7 @@ use crate::yaml::Node;
 
 const NOT_FOUND: &str = "not_found";
 const NOT_TEXT: &str = "not_text";
+const MALFORMED: &str = "malformed";
 
 #[derive(Default)]
 pub(super) struct Failures {
@@ -37,7 +38,7 @@ impl Failures {
 
     /// What follows an `Option` to unwrap it.
     pub(super) fn unwrap_option(&mut self) -> &'static str {
-        let entry = entry("Nothing was found.", true, None);
+        let entry = entry("Nothing was found.", Some("notFound"), None);
         self.entries.insert(NOT_FOUND.to_owned(), entry);
         ".ok_or(Failure::NotFound)?"
     }
@@ -46,11 +47,22 @@ impl Failures {
     pub(super) fn decode(&mut self, bytes: &str) -> String {
         let entry = entry(
             "The call ran, but its result is not UTF-8 text.",
-            false,
+            None,
             None,
         );
         self.entries.insert(NOT_TEXT.to_owned(), entry);
         format!("String::from_utf8({bytes}).map_err(|_| Failure::NotText)?")
+    }
+
+    /// The value of the type at `path` that an expression's text spells.
+    pub(super) fn parse(&mut self, text: &str, path: &str) -> String {
+        let entry = entry(
+            "An argument's text is not of its type.",
+            Some("invalid"),
+            None,
+        );
+        self.entries.insert(MALFORMED.to_owned(), entry);
+        format!("{text}.parse::<{path}>().map_err(|_| Failure::Malformed)?")
     }
 
     /// What follows a `Result` to unwrap it. `?` alone needs an error that is `Error + Send + Sync`, or text.
@@ -141,22 +153,23 @@ impl Failures {
             let is_missing = ["not_found", "no_such"]
                 .iter()
                 .any(|sign| words.contains(sign));
-            let wanted = if words == NOT_FOUND || words == NOT_TEXT {
+            let wanted = if [NOT_FOUND, NOT_TEXT, MALFORMED].contains(&words.as_str()) {
                 format!("{}_{words}", body.ident.to_string().to_snake_case())
             } else {
                 words
             };
             let name = unique(&wanted, |name| self.entries.contains_key(name));
+            let kind = is_missing.then_some("notFound");
             self.entries
-                .insert(name, entry(&description, is_missing, Some(&when)));
+                .insert(name, entry(&description, kind, Some(&when)));
         }
     }
 }
 
-fn entry(description: &str, is_missing: bool, when: Option<&str>) -> Node {
+fn entry(description: &str, kind: Option<&str>, when: Option<&str>) -> Node {
     let keys = [
         ("description", Some(description)),
-        ("kind", is_missing.then_some("notFound")),
+        ("kind", kind),
         ("when", when),
     ];
     Node::Block(

@@ -1,10 +1,12 @@
 //! What the type parameters of an `impl` and of a method stand for in a call.
 
+use std::collections::HashSet;
+
 use quote::ToTokens;
 use syn::{GenericParam, TypeParamBound, WherePredicate};
 
 use super::attributes::written;
-use super::index::{Index, Method, segments};
+use super::index::{Index, Item, Method, segments};
 use super::resolve::Scope;
 use super::ty::{ANY, Ty, UNIT};
 
@@ -28,6 +30,19 @@ const COMMON: [&str; 11] = [
 
 /// Traits that strings have as well.
 const OF_TEXT: [&str; 4] = ["Ord", "PartialOrd", "Display", "ToString"];
+
+/// Traits that a type has only if it derives them, or has an `impl` of them.
+const DERIVED: [&str; 9] = [
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "Eq",
+    "PartialEq",
+    "Ord",
+    "PartialOrd",
+    "Hash",
+];
 
 impl<'i> Scope<'i> {
     /// Inside an `impl`, for one instance of its type; none if it is for another instance.
@@ -88,6 +103,14 @@ impl<'i> Scope<'i> {
             let chosen = scope.choose(&name, generics);
             scope.define(&name, chosen);
         }
+        let of_impl = method.block.map(|(_, block)| &block.generics);
+        for (bounded, bounds) in of_impl.into_iter().chain([generics]).flat_map(predicates) {
+            let ty = scope.ty(&bounded);
+            let mut traits = bounds.into_iter().filter_map(|one| scope.one_trait(one));
+            if let Some((name, _)) = traits.find(|(name, _)| lacks(index, &ty, name)) {
+                return Err(format!("it needs `{}` to be `{name}`", ty.short()));
+            }
+        }
 
         let bounds = predicates(generics).flat_map(|(_, bounds)| bounds);
         let mentions = [method.signature.inputs.to_token_stream().to_string()].into_iter();
@@ -136,6 +159,7 @@ impl<'i> Scope<'i> {
         }
         match self.bound(own.into_iter().flat_map(|(_, bounds)| bounds)) {
             Ty::Bound(name, _) if name == SERDE => ANY,
+            Ty::Bound(name, key) if name.ends_with("Equivalent") => *key,
             Ty::Bound(name, _) if name == "TimeZone" => Ty::Unknown("chrono::Utc".to_owned()),
             other => other,
         }
@@ -167,6 +191,38 @@ impl<'i> Scope<'i> {
         }
     }
 
+    /// A `dyn` type. That of a closure or of the crate's own trait tells if threads cannot share it.
+    pub(super) fn object(&self, object: &syn::TypeTraitObject) -> Ty {
+        let (mut traits, mut pending) = (HashSet::new(), vec![(self.module, &object.bounds)]);
+        while let Some((module, bounds)) = pending.pop() {
+            for bound in bounds {
+                let TypeParamBound::Trait(bound) = bound else {
+                    continue;
+                };
+                let path = self.index.absolute(module, &segments(&bound.path));
+                let item = self.index.item(&path);
+                if traits.insert(path)
+                    && let Some(Item {
+                        module,
+                        syntax: syn::Item::Trait(own),
+                    }) = item
+                {
+                    pending.push((module.as_str(), &own.supertraits));
+                }
+            }
+        }
+        let has = |name: &str| traits.iter().any(|path| path.ends_with(name));
+        match self.bound(object.bounds.iter()) {
+            Ty::Bound(name, _)
+                if !has("Sync") && (name.starts_with("Fn") || self.index.item(&name).is_some()) =>
+            {
+                let send = if has("Send") { " + Send" } else { "" };
+                Ty::Unknown(format!("dyn {}{send}", self.index.public_path(&name)))
+            }
+            other => other,
+        }
+    }
+
     fn one_trait(&self, bound: &TypeParamBound) -> Option<(String, Ty)> {
         let TypeParamBound::Trait(bound) = bound else {
             return None;
@@ -187,6 +243,22 @@ impl<'i> Scope<'i> {
             name,
             self.arguments(last).into_iter().next().unwrap_or(UNIT),
         ))
+    }
+}
+
+/// Whether the source shows that a type does not have a trait of the standard library.
+pub(super) fn lacks(index: &Index, ty: &Ty, name: &str) -> bool {
+    match ty {
+        Ty::Local { path, .. } => DERIVED.contains(&name) && !index.implements(path, name),
+        Ty::BuiltIn { design, .. } => matches!(
+            (*design, name),
+            ("f32" | "f64", "Eq" | "Ord" | "Hash")
+                | ("any", "Ord" | "PartialOrd" | "Add")
+                | ("any" | "string", "Copy" | "Sub" | "Mul")
+        ),
+        Ty::Sequence { .. } | Ty::Map { .. } if name == "Copy" => true,
+        Ty::Reference(_) | Ty::Pointer { .. } => false,
+        _ => name != "Default" && ty.parts().iter().any(|part| lacks(index, part, name)),
     }
 }
 

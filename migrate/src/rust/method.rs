@@ -69,7 +69,7 @@ impl<'i> ToolBuilder<'i> {
         };
         let name = method.name();
         let result = self
-            .result(returned, &mut call, &name)
+            .result(returned, &mut call, &name, is_mutating)
             .map_err(|reason| format!("its result cannot be sent: {reason}"))?;
 
         let description = method.docs.clone().unwrap_or_else(|| sentence(&name));

@@ -151,7 +151,7 @@ impl RustImport<'_> {
 
         let sharing = sharing(index, &service.ty);
         notes.extend((sharing == Sharing::Never).then(|| format!(
-            "`{}` seems to hold an `Rc` or a pointer; a server cannot be built on it unless it is `Send`",
+            "`{}` seems to hold an `Rc`, a pointer or a `dyn`; a server cannot be built on it unless it is `Send`",
             service.type_name
         )));
         let is_locked = sharing != Sharing::Shared || tools.values().any(|tool| tool.is_mutating);

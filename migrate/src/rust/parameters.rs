@@ -40,7 +40,10 @@ impl ToolBuilder<'_> {
             let name = unique(&wanted, |name| {
                 name.is_empty() || fields.iter().any(|field| field.name == name)
             });
-            let passed = self.field(&name, "", scope.ty(&parameter.ty));
+            let passed = match is_static(&parameter.ty) {
+                true => Err("it is borrowed for `'static`".to_owned()),
+                false => self.field(&name, "", scope.ty(&parameter.ty)),
+            };
             let (field, argument) = passed.map_err(|reason| {
                 format!("its parameter `{name}` cannot be read from JSON: {reason}")
             })?;
@@ -84,7 +87,7 @@ impl ToolBuilder<'_> {
         Ok((Field::new(name, optional, definition), argument))
     }
 
-    /// A struct that serde cannot read, but whose fields are all public, is built in the `call`.
+    /// A type that serde cannot read is built in the `call`: by `FromStr`, or from its fields if all are public.
     fn literal(&mut self, ty: &Ty, place: &str) -> Result<Option<(Definition, String)>, String> {
         let (borrow, target) = match ty {
             Ty::Reference(target) => ("&", &**target),
@@ -93,6 +96,15 @@ impl ToolBuilder<'_> {
         let Ty::Local { path, arguments } = target else {
             return Ok(None);
         };
+        if self.index.has_serde(path, "Deserialize") || !self.index.is_visible(path) {
+            return Ok(None);
+        }
+        if arguments.is_empty() && self.index.implements(path, "FromStr") {
+            let description = format!("A `{}`, as text.", target.short());
+            let definition = Definition::named("string").with("description", description);
+            let parsed = self.failures.parse(place, &self.index.public_path(path));
+            return Ok(Some((definition, format!("{borrow}{parsed}"))));
+        }
         let (Some(item), Some(scope)) = (
             self.index.item(path),
             Scope::inside(self.index, path, arguments),
@@ -113,15 +125,13 @@ impl ToolBuilder<'_> {
         };
         let is_closed =
             self.index.is_dependency() && attributes::has(item.attributes(), "non_exhaustive");
-        let is_open = self.index.is_visible(path)
-            && !is_closed
+        let is_open = !is_closed
             && members().all(|field| {
-                is_visible(&field.vis) && attributes::conditions(&field.attrs).is_empty()
+                is_visible(&field.vis)
+                    && !is_static(&field.ty)
+                    && attributes::conditions(&field.attrs).is_empty()
             });
-        if !is_open
-            || self.index.has_serde(path, "Deserialize")
-            || place.matches('.').count() >= DEEPEST_LITERAL
-        {
+        if !is_open || place.matches('.').count() >= DEEPEST_LITERAL {
             return Ok(None);
         }
         let (mut fields, mut text) = (
@@ -143,4 +153,9 @@ impl ToolBuilder<'_> {
         definition.describe(attributes::docs(item.attributes()));
         Ok(Some((definition, text + "}")))
     }
+}
+
+/// An argument lives only as long as its call.
+fn is_static(ty: &syn::Type) -> bool {
+    attributes::written(ty).contains("&'static")
 }

@@ -81,7 +81,7 @@ impl<'i> Scope<'i> {
                 _ => Ty::Unknown(written(ty)),
             },
             Type::ImplTrait(bounds) => self.bound(bounds.bounds.iter()),
-            Type::TraitObject(bounds) => self.bound(bounds.bounds.iter()),
+            Type::TraitObject(object) => self.object(object),
             Type::Path(path) if path.qself.is_none() => self
                 .path(&path.path)
                 .unwrap_or_else(|| Ty::Unknown(written(ty))),

@@ -1,7 +1,7 @@
 //! From what a method returns to owned data that serde can write.
 
 use super::builder::ToolBuilder;
-use super::generics::SERDE;
+use super::generics::{SERDE, lacks};
 use super::resolve::Scope;
 use super::ty::{ANY, BASE64, SHARED_BYTES, STRING, Ty, UNIT};
 use crate::definition::Definition;
@@ -11,6 +11,9 @@ use crate::definition::Definition;
 const LOOKUPS: [&str; 8] = [
     "get", "find", "lookup", "load", "read", "fetch", "by", "peek",
 ];
+
+/// A `&mut self` method whose name ends in one of these is worth calling even if its result cannot be sent.
+const WRITES: [&str; 5] = ["insert", "add", "create", "extend", "push"];
 
 /// An iterator may yield iterators of its own kind for ever.
 const DEEPEST: usize = 16;
@@ -25,6 +28,7 @@ impl ToolBuilder<'_> {
         mut ty: Ty,
         call: &mut String,
         tool: &str,
+        is_mutating: bool,
     ) -> Result<Option<(&'static str, Definition)>, String> {
         let has = |words: &[&str]| tool.split('_').any(|word| words.contains(&word));
         let is_lookup = has(&LOOKUPS) && !has(&["and", "or"]);
@@ -53,15 +57,44 @@ impl ToolBuilder<'_> {
             *call += suffix;
             ty = inner;
         }
-        (*call, ty) = self.owned(call, ty, 0)?;
-        Ok(match ty {
-            ty if ty == UNIT => None,
-            ty if ty == STRING => Some(("output", Definition::named("text"))),
-            ty => Some((
-                "output",
-                self.types.expression(&ty, &format!("{tool} result"))?,
+        let without_result = match &ty {
+            _ if !is_mutating || !WRITES.iter().any(|word| tool.ends_with(word)) => None,
+            Ty::Local { .. } => Some((format!("_ = {call};"), None)),
+            Ty::Option(inner) if matches!(**inner, Ty::Local { .. }) => Some((
+                format!("{call}.is_some()"),
+                Some(Definition::named("boolean")),
             )),
-        })
+            _ => None,
+        };
+        let (types, failures) = (self.types.mark(), self.failures.mark());
+        let (value, output) = match (self.output(call, ty, tool), without_result) {
+            (Err(reason), Some(without_result)) => {
+                self.types.undo(types);
+                self.failures.undo(failures);
+                let note = format!("`{tool}` does not send its result: {reason}");
+                self.types.notes.push(note);
+                without_result
+            }
+            (described, _) => described?,
+        };
+        *call = value;
+        Ok(output.map(|definition| ("output", definition)))
+    }
+
+    /// The expression that gives owned data, and that data's definition unless it is `()`.
+    fn output(
+        &mut self,
+        value: &str,
+        ty: Ty,
+        tool: &str,
+    ) -> Result<(String, Option<Definition>), String> {
+        let (value, ty) = self.owned(value, ty, 0)?;
+        let output = match ty {
+            ty if ty == UNIT => None,
+            ty if ty == STRING => Some(Definition::named("text")),
+            ty => Some(self.types.expression(&ty, &format!("{tool} result"))?),
+        };
+        Ok((value, output))
     }
 
     fn owned(&mut self, value: &str, ty: Ty, depth: usize) -> Result<Value, String> {
@@ -84,6 +117,7 @@ impl ToolBuilder<'_> {
                 let (some, inner) = self.owned("value", *inner, depth + 1)?;
                 let value = match some.as_str() {
                     "value" => value.to_owned(),
+                    _ if !some.contains('?') => format!("{value}.map(|value| {some})"),
                     _ => format!(
                         "match {value} {{\n    Some(value) => Some({}),\n    None => None,\n}}",
                         indented(&some)
@@ -103,11 +137,11 @@ impl ToolBuilder<'_> {
             }
             Ty::Sequence { rust: "Vec", item } => return self.list(value, *item, true, depth),
             Ty::Reference(target) => match *target {
-                Ty::Unsized(owner) => (then(".to_owned()"), *owner),
-                Ty::Local { path, .. } if !self.index.implements(&path, "Clone") => {
-                    let name = path.rsplit("::").next().unwrap_or_default();
+                target if lacks(self.index, &target, "Clone") => {
+                    let name = target.short();
                     return Err(format!("it borrows a `{name}`, which is not `Clone`"));
                 }
+                Ty::Unsized(owner) => (then(".to_owned()"), *owner),
                 target => (then(".to_owned()"), target),
             },
             Ty::Pointer { rust, target } => match (rust.rsplit("::").next(), *target) {
@@ -189,16 +223,22 @@ impl ToolBuilder<'_> {
             .iter()
             .zip(parts)
             .map(|(name, part)| self.owned(name, part, depth + 1));
-        let (values, types): (Vec<_>, Vec<_>) = each.collect::<Result<_, _>>()?;
-        let value = match values == names {
-            true => value.to_owned(),
-            false => format!(
-                "match {value} {{\n    ({},) => ({},),\n}}",
-                names.join(", "),
-                indented(&values.join(", "))
-            ),
+        let (values, types): (Vec<String>, Vec<Ty>) = each.collect::<Result<_, _>>()?;
+        // In a tuple, serde would write bytes as numbers.
+        let is_list = !types.is_empty() && types.iter().all(|ty| *ty == BASE64);
+        let is_changed = values != names;
+        let (names, values) = (names.join(", "), indented(&values.join(", ")));
+        let (made, ty) = match is_list {
+            true => (format!("vec![{values}]"), Ty::vec(BASE64)),
+            false if is_changed => (format!("({values},)"), Ty::Tuple(types)),
+            false => return Ok((value.to_owned(), Ty::Tuple(types))),
         };
-        Ok((value, Ty::Tuple(types)))
+        // Clippy asks for a `let`, but only a `match` keeps the lock that a call's parts borrow from.
+        let value = match value.contains('(') {
+            true => format!("match {value} {{\n    ({names},) => {made},\n}}"),
+            false => format!("{{\n    let ({names},) = {value};\n    {made}\n}}"),
+        };
+        Ok((value, ty))
     }
 }
 

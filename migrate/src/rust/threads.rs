@@ -52,8 +52,10 @@ fn of_written(text: &str) -> Sharing {
         .and_then(|path| path.rsplit("::").next());
     match name.unwrap_or(text) {
         _ if text.starts_with('*') => Sharing::Never,
+        _ if text.starts_with("dyn ") && text.ends_with("+ Send") => Sharing::Locked,
+        _ if text.starts_with("dyn ") => Sharing::Never,
         "Rc" | "NonNull" => Sharing::Never,
-        "Cell" | "RefCell" | "UnsafeCell" | "Connection" => Sharing::Locked,
+        "Cell" | "RefCell" | "UnsafeCell" | "Connection" | "Receiver" => Sharing::Locked,
         _ => Sharing::Shared,
     }
 }

@@ -104,6 +104,11 @@ impl Ty {
         }
     }
 
+    /// Whether it is `wanted`, or is written with it at any depth.
+    pub(super) fn holds(&self, wanted: &Self) -> bool {
+        self == wanted || self.parts().iter().any(|part| part.holds(wanted))
+    }
+
     /// Whether its definition gives this very type in Rust, so that it needs no `rust:`.
     pub(super) fn is_native(&self) -> bool {
         match self {

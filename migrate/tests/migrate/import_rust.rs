@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use mcp_gen_migrate::{Error, Imported, import_rust};
+use mcp_gen_migrate::{Error, Imported, RustImport, import_rust};
 
 fn import(files: &[(&str, &str)], name: &str) -> Result<Imported, Error> {
     let folder = tempfile::tempdir().unwrap();
@@ -284,4 +284,83 @@ fn an_impl_for_another_instance_gives_no_tool() {
             .design()
             .contains("std::sync::Mutex<crate::cache::Cache<String>>")
     );
+}
+
+#[test]
+fn a_call_that_would_not_compile_is_a_note() {
+    let source = "
+        #[derive(Serialize)] pub struct Row;
+        #[derive(Serialize)] pub struct Maybe(Option<u8>);
+        pub struct Shop<V>(V);
+        impl<V: Copy> Shop<V> { pub fn copied(&self) {} }
+        impl<V: Clone> Shop<V> {
+            pub fn count(&self) {}
+            pub fn bounded(&self) where V: Copy {}
+            pub fn rows(&self) -> &[Row] { &[] }
+            pub fn label(&self, text: &'static str) {}
+            pub fn maybe(&self) -> Maybe { Maybe(None) }
+        }";
+    let imported = import(&[("shop.rs", source)], "Shop<String>").unwrap();
+    assert_eq!(
+        imported.notes(),
+        [
+            "`copied` is not exposed: it needs `String` to be `Copy`",
+            "`bounded` is not exposed: it needs `String` to be `Copy`",
+            "`rows` is not exposed: its result cannot be sent: it borrows a `[Row]`, which is not `Clone`",
+            "`label` is not exposed: its parameter `text` cannot be read from JSON: it is borrowed for `'static`",
+            "`maybe` is not exposed: its result cannot be sent: `Maybe` may be `null`, but is no `Option`",
+        ]
+    );
+}
+
+#[test]
+fn a_service_that_threads_cannot_share_is_locked() {
+    for (field, is_locked) in [
+        ("Box<dyn Fn() + Send>", true),
+        ("Box<dyn Sent>", true),
+        ("std::sync::mpsc::Receiver<u8>", true),
+        ("Box<dyn Fn() + Send + Sync>", false),
+        ("Box<dyn Shared>", false),
+    ] {
+        let source = format!(
+            "pub trait Sent: Send {{}}
+            pub trait Shared: Sent + Sync {{}}
+            pub struct Shop({field});
+            impl Shop {{ pub fn count(&self) {{}} }}"
+        );
+        let imported = import(&[("shop.rs", &source)], "Shop").unwrap();
+        assert_eq!(imported.design().contains("Mutex"), is_locked, "{field}");
+        assert!(imported.notes().is_empty(), "{field}");
+    }
+}
+
+#[test]
+fn a_key_that_is_equivalent_is_the_key() {
+    let source = "
+        pub struct Cache<K>(K);
+        impl<K> Cache<K> { pub fn has<Q: ?Sized + Hash + Equivalent<K>>(&self, key: &Q) {} }";
+    let imported = import(&[("cache.rs", source)], "Cache<u64>").unwrap();
+    let tool = "      key: u64\n    call: cache.has(&key)\n";
+    assert!(imported.design().ends_with(tool), "{}", imported.design());
+}
+
+#[test]
+fn bytes_in_a_tuple_are_base64_or_noted() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("shop.rs");
+    let source = "
+        pub struct Shop;
+        impl Shop {
+            pub fn pair(&self) -> (Vec<u8>, Vec<u8>) { loop {} }
+            pub fn mixed(&self) -> (u8, Vec<u8>) { loop {} }
+        }";
+    fs::write(&file, source).unwrap();
+    let binary = RustImport {
+        name: "Shop",
+        binary: true,
+        ..RustImport::default()
+    };
+    let imported = binary.of_files(&[file]).unwrap();
+    assert!(imported.design().contains("output: array<bytes>"));
+    assert!(matches!(imported.notes(), [note] if note.ends_with("cannot be base64")));
 }

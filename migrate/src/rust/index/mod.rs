@@ -149,7 +149,7 @@ impl Index {
     /// Whether the user's crate can name a type of `krate`, and pass it to serde.
     pub(super) fn can_use(&self, krate: &str) -> bool {
         let crates = self.serde_crates.as_ref();
-        crates.is_none_or(|crates| crates.contains(krate))
+        krate == "std" || crates.is_none_or(|crates| crates.contains(krate))
     }
 }
 
