@@ -11,6 +11,7 @@ pub mod apis;
 pub mod catalog;
 pub mod config;
 pub mod definitions;
+pub mod environment;
 pub mod json;
 pub mod members;
 pub mod naming;
