@@ -15,3 +15,5 @@ run new.sh | has mcpServers
 run stub.sh | has 'impl Service for Helpdesk'
 run schema.sh
 jq --exit-status .properties.tools "$(block schema.yaml 's/.*schema=//')" >/dev/null
+# shellcheck disable=SC2016
+run completions.sh '$a complete -p mcp-gen' | has mcp-gen

@@ -1,5 +1,6 @@
 //! Finding a design's package, and running cargo on it.
 
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ pub struct Package {
     /// Whether its build script has the generator.
     pub generates_itself: bool,
     workspace: PathBuf,
+    target: PathBuf,
+    programs: Vec<String>,
 }
 
 /// What becomes of cargo's own stderr.
@@ -35,12 +38,20 @@ pub enum Progress {
 struct Metadata {
     packages: Vec<Member>,
     workspace_root: PathBuf,
+    target_directory: PathBuf,
 }
 
 #[derive(Deserialize)]
 struct Member {
     manifest_path: PathBuf,
     dependencies: Vec<Dependency>,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -58,7 +69,8 @@ impl Package {
     pub fn around(path: &Path) -> io::Result<Option<Self>> {
         let path = std::path::absolute(path)?;
         let existing = path.ancestors().find(|folder| folder.is_dir());
-        let existing = existing.unwrap_or(&path).canonicalize()?;
+        // On Windows, std's canonical form has a prefix that Cargo stumbles over.
+        let existing = dunce::canonicalize(existing.unwrap_or(&path))?;
         let Some(folder) = (existing.ancestors()).find(|one| one.join("Cargo.toml").is_file())
         else {
             return Ok(None);
@@ -73,7 +85,7 @@ impl Package {
         }
         let metadata: Metadata = serde_json::from_slice(&output.stdout)?;
         let is_here = |member: &&Member| {
-            let parent = member.manifest_path.parent().map(Path::canonicalize);
+            let parent = member.manifest_path.parent().map(dunce::canonicalize);
             parent.is_some_and(|parent| parent.is_ok_and(|parent| parent == folder))
         };
         let is_generator = |one: &Dependency| {
@@ -83,7 +95,24 @@ impl Package {
             folder: folder.to_owned(),
             generates_itself: member.dependencies.iter().any(is_generator),
             workspace: metadata.workspace_root.clone(),
+            target: metadata.target_directory.clone(),
+            programs: (member.targets.iter())
+                .filter(|target| target.kind == ["bin"])
+                .map(|target| format!("{}{EXE_SUFFIX}", target.name))
+                .collect(),
         }))
+    }
+
+    /// The newer of the debug and release builds of its program, if it has just one program.
+    pub fn latest_build(&self) -> Option<PathBuf> {
+        let [program] = &self.programs[..] else {
+            return None;
+        };
+        let builds = ["debug", "release"].into_iter().filter_map(|profile| {
+            let path = self.target.join(profile).join(program);
+            Some((path.metadata().ok()?.modified().ok()?, path))
+        });
+        builds.max().map(|(_, path)| path)
     }
 
     /// Runs `cargo check` with `arguments`. `generated` is the code of the design that `outline` is of.

@@ -13,8 +13,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use mcp_gen_dsl::suggest::nearest;
 
 use crate::commands::{
-    call, catalog, check, diff, docs, generate, import, lint, login, lsp, new, schema, serve, stub,
-    test, typescript,
+    call, catalog, check, completions, diff, docs, generate, import, install, lint, login, lsp,
+    new, schema, serve, stub, test, typescript,
 };
 use crate::fault::{Fault, Outcome};
 
@@ -50,6 +50,7 @@ struct Cli {
 enum Command {
     New(new::Args),
     Serve(serve::Args),
+    Install(install::Args),
     Check(check::Args),
     Lint(lint::Args),
     Lsp(lsp::Args),
@@ -60,6 +61,7 @@ enum Command {
     Stub(stub::Args),
     Catalog(catalog::Args),
     Schema(schema::Args),
+    Completions(completions::Args),
     Import(import::Args),
     Diff(diff::Args),
     Docs(docs::Args),
@@ -102,6 +104,7 @@ fn run(cli: Cli) -> Outcome {
     match command {
         Command::New(args) => new::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Install(args) => install::run(args),
         Command::Check(args) => check::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Lsp(args) => lsp::run(args),
@@ -112,6 +115,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Stub(args) => stub::run(args),
         Command::Catalog(args) => catalog::run(args),
         Command::Schema(args) => schema::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Import(args) => import::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Docs(args) => docs::run(args),

@@ -3,11 +3,13 @@
 pub(crate) mod call;
 pub(crate) mod catalog;
 pub(crate) mod check;
+pub(crate) mod completions;
 mod connect;
 pub(crate) mod diff;
 pub(crate) mod docs;
 pub(crate) mod generate;
 pub(crate) mod import;
+pub(crate) mod install;
 pub(crate) mod lint;
 pub(crate) mod login;
 pub(crate) mod lsp;

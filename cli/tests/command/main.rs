@@ -7,6 +7,7 @@ mod config;
 mod docs;
 mod generate;
 mod inspect;
+mod install;
 mod large_catalogues;
 mod migrate;
 mod new;

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use crate::support::{Ran, Sandbox, assert_has, repository};
+use crate::support::{Ran, Sandbox, assert_has, repository, sharing_builds};
 
 #[test]
 fn the_calculator_serves_on_stdio_and_http() {
@@ -35,6 +35,11 @@ fn serves_both_ways(name: &str, step: &str) {
     Ran::of(new.current_dir(repository(""))).exits(0);
     let binary = sandbox.build(name);
     sandbox.assert_formatted(name);
+
+    let design = format!("{name}/design.yaml");
+    let mut install = sandbox.command(&["install", &design, "--host=cursor", "--file=mcp.json"]);
+    Ran::of(sharing_builds(&mut install)).exits(0);
+    assert_has(&sandbox.read("mcp.json"), &format!("{binary:?}"));
 
     sandbox.write(
         "call.yaml",

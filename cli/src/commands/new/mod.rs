@@ -182,7 +182,7 @@ fn next_steps(
     ]);
     lines.push(format!(
         r#"
-Once it is built, add it to a host's settings:
+Once it is built, `mcp-gen install` adds it to a host's settings. By hand:
 
   {{
     "mcpServers": {{
