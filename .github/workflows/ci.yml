@@ -20,3 +20,16 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup update stable && rustup default stable && rustup component add clippy rustfmt
       - run: .ci/run
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    steps:
+      # Snapshots are compared byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - run: cargo test --locked --workspace --no-fail-fast
