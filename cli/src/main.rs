@@ -14,7 +14,7 @@ use mcp_gen_dsl::suggest::nearest;
 
 use crate::commands::{
     call, catalog, check, completions, diff, docs, generate, import, install, lint, login, lsp,
-    new, schema, serve, stub, test, typescript,
+    new, package, schema, serve, stub, test, typescript,
 };
 use crate::fault::{Fault, Outcome};
 
@@ -66,6 +66,7 @@ enum Command {
     Diff(diff::Args),
     Docs(docs::Args),
     Typescript(typescript::Args),
+    Package(package::Args),
 }
 
 fn main() -> ExitCode {
@@ -120,5 +121,6 @@ fn run(cli: Cli) -> Outcome {
         Command::Diff(args) => diff::run(args),
         Command::Docs(args) => docs::run(args),
         Command::Typescript(args) => typescript::run(args),
+        Command::Package(args) => package::run(args),
     }
 }

@@ -32,6 +32,35 @@ impl Manifest {
         self.table.get("package")?.get(key)?.as_str()
     }
 
+    /// The text of a manifest for a copy of this library's `src`, with no workspace, beside copies of mcp-gen's other crates.
+    pub(crate) fn standalone(&self) -> String {
+        let root = Self::enclosing(&self.folder, "workspace");
+        let inherited = |key: &str| {
+            let workspace = root.as_ref()?.table.get("workspace")?;
+            workspace.get("package")?.get(key)?.as_str()
+        };
+        let keys = ["name", "version", "edition", "rust-version", "license"].into_iter();
+        let package = keys.filter_map(|key| {
+            let value = self.package(key).or_else(|| inherited(key))?;
+            Some((key.to_owned(), Value::from(value)))
+        });
+        let kept = ["features", "dependencies", "target"].into_iter();
+        let mut table: Table = kept
+            .filter_map(|key| Some((key.to_owned(), self.table.get(key)?.clone())))
+            .collect();
+        table.insert("package".to_owned(), Value::Table(package.collect()));
+        for name in mcp_gen_templates::Source::CRATES {
+            let entry = table
+                .get_mut("dependencies")
+                .and_then(|all| all.get_mut(name));
+            if let Some(Value::Table(entry)) = entry {
+                entry.remove("workspace");
+                entry.insert("path".to_owned(), format!("../{name}").into());
+            }
+        }
+        table.to_string()
+    }
+
     /// Whether `members` of this workspace takes in the absolute path `folder`.
     pub(crate) fn has_member(&self, folder: &Path) -> bool {
         let list = |key| texts(self.table.get("workspace").and_then(|table| table.get(key)));

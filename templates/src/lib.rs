@@ -1,9 +1,16 @@
-//! The files of a new crate, apart from its design and its generated code.
+//! The files of a new crate, apart from its design and its generated code; and those of a container image.
 //!
 //! This crate is a part of the `mcp-gen` command, and has no API of its own. Its items can change in any release.
 
 #![doc(hidden)]
 
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("../files/", $name, ".jinja"))
+    };
+}
+
+mod image;
 mod modules;
 mod render;
 mod source;
@@ -12,6 +19,7 @@ use mcp_gen_codegen::{Catalog, Design, Generated, Interface};
 use mcp_gen_dsl::model::Json;
 use serde_json::json;
 
+pub use image::{Build, Image};
 pub use render::Error;
 pub use source::Source;
 
@@ -19,12 +27,6 @@ use crate::render::render;
 
 /// The features that `mcp-gen-runtime` has unless they are switched off.
 pub const DEFAULT_FEATURES: [&str; 3] = ["http", "pattern", "run"];
-
-macro_rules! template {
-    ($name:literal) => {
-        include_str!(concat!("../files/", $name, ".jinja"))
-    };
-}
 
 /// Where a new crate keeps its design, and how it sits among its neighbours.
 #[derive(Clone, Debug)]
@@ -34,6 +36,8 @@ pub struct Layout {
     pub design: String,
     /// Whether the crate must declare itself a workspace, to stay out of one that lies around it.
     pub own_workspace: bool,
+    /// Whether it has mcp-gen's crates under `vendor/`.
+    pub vendored: bool,
     /// How its tests start `mcp-gen`: by that name, or by a path.
     pub command: String,
 }
@@ -43,6 +47,7 @@ impl Default for Layout {
         Self {
             design: "design.yaml".to_owned(),
             own_workspace: false,
+            vendored: false,
             command: "mcp-gen".to_owned(),
         }
     }
@@ -73,6 +78,8 @@ impl Scaffold {
     pub const DESIGN_SCHEMA: &'static str = ".schemas/design.json";
     /// The path of the scenario format's JSON Schema within the crate.
     pub const SCENARIO_SCHEMA: &'static str = ".schemas/scenario.json";
+    /// The path of the workflow for GitHub Actions within the crate.
+    pub const WORKFLOW: &'static str = ".github/workflows/mcp.yml";
 
     /// A crate called `name`, or as near to that as Cargo allows, that takes mcp-gen's crates from `source`.
     pub fn new(name: &str, source: Source) -> Self {
@@ -123,6 +130,7 @@ impl Scaffold {
         modules.sort_by(|a, b| a.trim_start_matches("r#").cmp(b.trim_start_matches("r#")));
         let mut features = generated.features().to_vec();
         features.retain(|feature| !DEFAULT_FEATURES.contains(feature));
+        let required = design.settings().iter().filter(|one| one.is_required);
         let context = json!({
             "package": self.package,
             "starter": self.is_starter,
@@ -132,6 +140,9 @@ impl Scaffold {
             "regenerate_literal": format!("{:?}", self.layout.regenerate_command()),
             "command_literal": format!("{:?}", self.layout.command),
             "own_workspace": self.layout.own_workspace,
+            "vendored": self.layout.vendored,
+            "git": self.source.repository(),
+            "required": required.map(|setting| &setting.variable).collect::<Vec<_>>(),
             "runtime": self.source.keys_of("mcp-gen-runtime"),
             "patches": self.source.patches(),
             "features": features,
@@ -150,6 +161,7 @@ impl Scaffold {
         let templates = [
             ("Cargo.toml", template!("Cargo.toml")),
             (".gitignore", template!("gitignore")),
+            (Self::WORKFLOW, template!("workflow.yml")),
             ("README.md", template!("README.md")),
             ("src/main.rs", template!("main.rs")),
             ("tests/scenarios.rs", template!("scenarios.rs")),

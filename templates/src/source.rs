@@ -37,6 +37,24 @@ impl Source {
         Self(Kind::Packages(folders))
     }
 
+    /// The folder of each of [`CRATES`](Self::CRATES), unless they come from git.
+    pub fn folders(&self) -> Option<&BTreeMap<String, String>> {
+        match &self.0 {
+            Kind::Checkout(folders) | Kind::Packages(folders) => Some(folders),
+            Kind::Git { .. } => None,
+        }
+    }
+
+    /// A git URL that other machines can reach, and its revision, which is empty for the default branch.
+    pub fn repository(&self) -> Option<(&str, &str)> {
+        match &self.0 {
+            Kind::Git { url, rev } if !url.starts_with("file:") => {
+                Some((url.as_str(), rev.as_deref().unwrap_or_default()))
+            }
+            _ => None,
+        }
+    }
+
     /// What goes between the braces of a dependency on `package`.
     pub(crate) fn keys_of(&self, package: &str) -> String {
         match &self.0 {

@@ -15,6 +15,7 @@ pub(crate) mod login;
 pub(crate) mod lsp;
 pub(crate) mod new;
 mod openapi;
+pub(crate) mod package;
 pub(crate) mod schema;
 pub(crate) mod serve;
 mod sign_in;

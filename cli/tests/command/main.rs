@@ -12,6 +12,7 @@ mod large_catalogues;
 mod migrate;
 mod new;
 mod openapi;
+mod package;
 #[cfg(unix)]
 mod proxy;
 mod scaffolds;

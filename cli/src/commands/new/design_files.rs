@@ -1,6 +1,7 @@
 //! Copying a design into a new crate, with the files that it names where it expects them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use mcp_gen_codegen::Design;
@@ -33,19 +34,43 @@ pub(super) fn add(
     folder: &Path,
     files: &mut NewFiles,
 ) -> Outcome<String> {
-    let base = path.parent().unwrap_or(Path::new(""));
-    let real_base = manifest::absolute(base).map_err(Fault::io(path))?;
-    let name = PathBuf::from(path.file_name().unwrap_or_default());
+    let (real_base, name) = split(path)?;
     if let Ok(inside) = real_base.strip_prefix(folder) {
         return Ok(with_slashes(&inside.join(name)));
     }
+    let places = places(design, path)?;
+    for (place, file) in &places {
+        let mut contents = std::fs::read(file).map_err(Fault::io(file))?;
+        if file == path {
+            contents = with_schema(&contents, place.matches('/').count());
+        }
+        files.add(place, contents);
+    }
+    Ok(places[0].0.clone())
+}
 
+/// The real folder of the design at `path`, and its file's name.
+fn split(path: &Path) -> Outcome<(PathBuf, &OsStr)> {
+    let base = manifest::absolute(path.parent().unwrap_or(Path::new("")));
+    Ok((
+        base.map_err(Fault::io(path))?,
+        path.file_name().unwrap_or_default(),
+    ))
+}
+
+/// The way to `file` from the design at `path`, unless the design names it by an absolute path.
+pub(crate) fn relative<'a>(file: &'a Path, path: &Path) -> Option<&'a Path> {
+    let written = file.strip_prefix(path.parent()?).ok()?;
+    written.is_relative().then_some(written)
+}
+
+/// Where each file goes in a copy of the design at `path`, and where it is now. The design's own is first.
+pub(crate) fn places(design: &Design, path: &Path) -> Outcome<Vec<(String, PathBuf)>> {
+    let (real_base, name) = split(path)?;
     // A file named by an absolute path is found from anywhere, and stays where it is.
     let others = design.files().iter().filter(|file| *file != path);
-    let relative = others.filter_map(|file| Some((file.strip_prefix(base).ok()?, file)));
-    let relative = relative.filter(|(written, _)| written.is_relative());
-    let others: BTreeMap<_, _> = relative
-        .map(|(written, file)| (normalized(&real_base, written), file))
+    let others: BTreeMap<_, _> = others
+        .filter_map(|file| Some((normalized(&real_base, relative(file, path)?), file)))
         .collect();
 
     let fits_at_top = |file: &PathBuf| {
@@ -60,20 +85,16 @@ pub(super) fn add(
             .join(file.strip_prefix(common).unwrap_or(file))
     };
     let own_place = if at_top {
-        "design.yaml".into()
+        PathBuf::from("design.yaml")
     } else {
         place(&real_base.join(name))
     };
 
-    let read = |file: &Path| std::fs::read(file).map_err(Fault::io(file));
-    files.add(
-        &own_place,
-        with_schema(&read(path)?, own_place.components().count() - 1),
-    );
+    let mut all = vec![(with_slashes(&own_place), path.to_owned())];
     for (file, original) in &others {
-        files.add(place(file), read(original)?);
+        all.push((with_slashes(&place(file)), original.to_path_buf()));
     }
-    Ok(with_slashes(&own_place))
+    Ok(all)
 }
 
 /// Starts a design, which lies `depth` folders down, with the line that tells editors its schema.

@@ -1,8 +1,9 @@
 //! `mcp-gen new`.
 
-mod design_files;
+pub(super) mod design_files;
 mod files;
-mod source;
+pub(super) mod source;
+mod vendor;
 
 use std::env::consts::EXE_SUFFIX;
 use std::io::Write;
@@ -28,7 +29,7 @@ const LOCK_FILE: &str = include_str!(concat!(env!("OUT_DIR"), "/Cargo.lock"));
 Examples:
   mcp-gen new demo
   mcp-gen new tickets --design tickets.yaml
-  mcp-gen new demo --runtime ../mcp-gen
+  mcp-gen new demo --runtime ../mcp-gen --vendor
 
 No file is ever overwritten.")]
 pub(crate) struct Args {
@@ -40,12 +41,20 @@ pub(crate) struct Args {
     /// Where mcp-gen's crates are; a URL may end in #REV [default: where this binary came from]
     #[arg(long, value_name = "PATH|GIT_URL")]
     runtime: Option<String>,
+    /// Copy those crates into vendor/, so that the crate builds in a container or on another machine
+    #[arg(long)]
+    vendor: bool,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
     let folder = manifest::absolute(&args.dir).map_err(Fault::io(&args.dir))?;
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let mut scaffold = Scaffold::new(&name, source::find(args.runtime.as_deref())?);
+    let mut files = NewFiles::new(&args.dir);
+    let mut source = source::find(args.runtime.as_deref())?;
+    if args.vendor {
+        source = vendor::add(&source, &mut files)?;
+    }
+    let mut scaffold = Scaffold::new(&name, source);
     let workspace = folder
         .parent()
         .and_then(|above| Manifest::enclosing(above, "workspace"));
@@ -54,11 +63,11 @@ pub(crate) fn run(args: Args) -> Outcome {
         .is_some_and(|root| root.has_member(&folder));
     let mut layout = Layout::default();
     layout.own_workspace = workspace.is_some() && !is_member;
+    layout.vendored = args.vendor;
     if let Some(path) = own_path_unless_installed() {
         layout.command = path;
     }
 
-    let mut files = NewFiles::new(&args.dir);
     let design = match &args.design {
         Some(path) => {
             let design = Design::load(path)?;
@@ -82,7 +91,7 @@ pub(crate) fn run(args: Args) -> Outcome {
         .map_err(Fault::input)?
     {
         match path.as_str() {
-            "README.md" | ".gitignore" => files.add_unless_present(path, text),
+            "README.md" | ".gitignore" | Scaffold::WORKFLOW => files.add_unless_present(path, text),
             _ if path.ends_with(".rs") => files.add(path, rustfmt(&text).unwrap_or(text)),
             _ => files.add(path, text),
         }

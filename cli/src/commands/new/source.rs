@@ -9,7 +9,7 @@ use crate::fault::{Fault, Outcome};
 use crate::manifest::{self, Manifest};
 
 /// What `--runtime` names, or else the source of this binary.
-pub(super) fn find(runtime: Option<&str>) -> Outcome<Source> {
+pub(crate) fn find(runtime: Option<&str>) -> Outcome<Source> {
     let Some(runtime) = runtime else {
         return own_source().map_err(|place| {
             Fault::input(format!(
