@@ -57,6 +57,9 @@
 //! | `redis`, `redis-tls` | `Builder::redis`: replicas that share notifications and sessions; and `rediss://` |
 //! | `state` | `Builder::state`: tasks that survive a restart, in an SQLite file |
 //! | `metrics` | Counts and durations of requests, through the `metrics` facade |
+//! | `prometheus`, `json-log` | `--metrics` and `--metrics-address`; and `--log-format json` |
+//! | `otel` | Traces over OTLP, as the `OTEL_*` variables say |
+//! | `tls` | `Builder::tls`, `--tls-cert` and `--tls-key`: HTTPS, with HTTP/2 |
 //! | `client`, `client-tls` | The module `client`, for any MCP server; and HTTPS for it |
 //! | `sign-in` | `ClientBuilder::sign_in`: the client gets its own OAuth tokens |
 //!
@@ -92,6 +95,8 @@
         feature = "client",
         feature = "links",
         feature = "oauth",
+        feature = "otel",
+        feature = "prometheus",
         feature = "redis",
         feature = "run",
         feature = "skills",

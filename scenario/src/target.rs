@@ -201,6 +201,9 @@ async fn listening_url(process: &Process, timeout: Duration) -> Result<String, N
             .split_once("listening on ")?
             .1
             .split_whitespace()
+            .next()?
+            // In a JSON log, a quote ends it.
+            .split('"')
             .next()?;
         url.starts_with("http").then(|| url.to_owned())
     };

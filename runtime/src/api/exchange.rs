@@ -114,10 +114,13 @@ impl Upstream {
         let (mut retries, mut is_renewed) = (0, false);
         loop {
             let grant = self.credentials.grant(&self.client, context).await?;
-            let attempt = self
-                .follow(context, prepare(context, self, request, &grant)?, &grant)
-                .await;
+            let prepared = prepare(context, self, request, &grant)?;
+            #[cfg(any(feature = "__metrics", feature = "otel"))]
+            let (observed, prepared) = super::observed::Observed::begin(context, request, prepared);
+            let attempt = self.follow(context, prepared, &grant).await;
             let status = attempt.as_ref().map(|(reply, _)| reply.status());
+            #[cfg(any(feature = "__metrics", feature = "otel"))]
+            observed.end(status.ok());
             tracing::debug!(
                 route = request.route,
                 status = status.ok().map(|it| it.as_u16()),

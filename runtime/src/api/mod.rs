@@ -32,6 +32,8 @@ mod error;
 mod exchange;
 mod job;
 mod job_requests;
+#[cfg(any(feature = "__metrics", feature = "otel"))]
+mod observed;
 mod options;
 mod outgoing;
 mod paging;

@@ -10,7 +10,7 @@ mod limits;
 mod signing;
 mod switch;
 mod text;
-#[cfg(any(feature = "__https-client", feature = "redis-tls"))]
+#[cfg(any(feature = "__https-client", feature = "redis-tls", feature = "tls"))]
 pub(crate) mod tls;
 pub(crate) mod watchdog;
 

@@ -20,6 +20,8 @@ use tracing::Instrument;
 
 #[cfg(feature = "tasks")]
 pub(crate) use methods::rerun_task;
+#[cfg(feature = "otel")]
+pub(crate) use observe::TRACER;
 pub(crate) use observe::{SPAN_TARGET, TraceParent};
 
 use self::methods::take_notification;
@@ -139,6 +141,12 @@ impl Incoming<'_> {
             span.in_scope(|| Observation::begin(self.server, self.origin, id, &method, params));
         let Some(id) = id else {
             let taking = self.notification(&method, std::mem::take(params));
+            #[cfg(feature = "otel")]
+            let taking = opentelemetry::context::FutureExt::with_context(
+                taking,
+                Observation::trace(observation.as_deref())
+                    .unwrap_or_else(opentelemetry::Context::current),
+            );
             let refusal = taking.instrument(span.clone()).boxed().await.err();
             let outcome = refusal
                 .as_ref()
@@ -147,7 +155,12 @@ impl Incoming<'_> {
             return refusal.map_or(Handled::Accepted, |refusal| self.unanswerable(refusal));
         };
         let mut serving = pin!(self.request(id, &method, params));
-        let reply = std::future::poll_fn(|cx| span.in_scope(|| serving.as_mut().poll(cx))).await;
+        let reply = std::future::poll_fn(|cx| {
+            #[cfg(feature = "otel")]
+            let _attached = Observation::trace(observation.as_deref()).map(|trace| trace.attach());
+            span.in_scope(|| serving.as_mut().poll(cx))
+        })
+        .await;
         if let Some(observation) = observation {
             let outcome = reply
                 .as_ref()

@@ -1,11 +1,13 @@
 //! The command line of a generated server.
 
 use std::ffi::OsString;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use lexopt::Arg::{Long, Short};
 use lexopt::{Parser, ValueExt};
 
+use super::log;
 use crate::server::{Builder, Rate};
 use crate::value::duration;
 
@@ -36,6 +38,11 @@ Options:
       --idle-timeout SECONDS   Close an HTTP connection that waits this long for a request (120)
       --write-timeout SECONDS  Drop an HTTP client that reads nothing for this long (30)
       --log-payloads           Log requests and replies, without their sensitive values
+      --log-format text|json   With json, each line of the log is a JSON object
+      --metrics                Serve Prometheus metrics at /metrics, under the server's authentication
+      --metrics-address ADDR   Serve them on ADDR, with no authentication
+      --tls-cert FILE          Serve HTTPS and HTTP/2 with this PEM certificate and its chain
+      --tls-key FILE           The certificate's private key
       --allow-origin ORIGIN    Let web pages from ORIGIN call the server (repeatable)
       --allow-host HOST        Accept HOST in the Host header (repeatable)
       --allow-unauthenticated  Listen beyond loopback with no authentication
@@ -51,6 +58,7 @@ Environment:
   MCP_TOKEN        The bearer token that HTTP clients must send
   MCP_SIGNING_KEY  The secret that signs cursors and input state; replicas must share it
   MCP_REDIS_URL    The Redis through which replicas share notifications, sessions and tasks
+  OTEL_*           Where traces go, such as OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:4318
   RUST_LOG         What to log on standard error, such as debug or mcp_gen_runtime=warn
 ";
 
@@ -69,6 +77,10 @@ pub(super) fn apply(
 ) -> Result<(Builder, Action), lexopt::Error> {
     let mut parser = Parser::from_args(arguments);
     let (mut address, mut prints_catalog) = (None, false);
+    #[cfg(feature = "prometheus")]
+    let mut serves_metrics = false;
+    #[cfg(feature = "tls")]
+    let (mut certificate, mut key) = (None, None);
     while let Some(argument) = parser.next()? {
         let settings = builder.settings.config.sources.as_mut();
         if let Long(name) = argument
@@ -149,6 +161,30 @@ pub(super) fn apply(
                 return Err(lacks(&format!("--{name}"), "tasks"));
             }
             Long("log-payloads") => builder = builder.log_payloads(true),
+            Long("log-format") => {
+                let is_json = choice("log-format", &mut parser, [("text", false), ("json", true)])?;
+                #[cfg(not(feature = "json-log"))]
+                if is_json {
+                    return Err(lacks("--log-format json", "json-log"));
+                }
+                log::IS_JSON.store(is_json, Ordering::Relaxed);
+            }
+            #[cfg(feature = "prometheus")]
+            Long("metrics") => serves_metrics = true,
+            #[cfg(feature = "prometheus")]
+            Long("metrics-address") => builder = builder.serve_metrics(Some(text(&mut parser)?)),
+            #[cfg(not(feature = "prometheus"))]
+            Long(name @ ("metrics" | "metrics-address")) => {
+                return Err(lacks(&format!("--{name}"), "prometheus"));
+            }
+            #[cfg(feature = "tls")]
+            Long("tls-cert") => certificate = Some(parser.value()?),
+            #[cfg(feature = "tls")]
+            Long("tls-key") => key = Some(parser.value()?),
+            #[cfg(not(feature = "tls"))]
+            Long(name @ ("tls-cert" | "tls-key")) => {
+                return Err(lacks(&format!("--{name}"), "tls"));
+            }
             Long("tags") => builder = builder.allow_tags(list(&mut parser)?),
             #[cfg(feature = "http")]
             Long("allow-origin") => {
@@ -178,6 +214,19 @@ pub(super) fn apply(
             }
             _ => return Err(argument.unexpected()),
         }
+    }
+    #[cfg(feature = "prometheus")]
+    if serves_metrics {
+        address
+            .as_ref()
+            .ok_or("--metrics needs --http; on stdio, use --metrics-address ADDR")?;
+        builder = builder.serve_metrics(None);
+    }
+    #[cfg(feature = "tls")]
+    match (certificate, key, &address) {
+        (None, None, _) => {}
+        (Some(certificate), Some(key), Some(_)) => builder = builder.tls(certificate, key),
+        _ => return Err("TLS needs all of --http, --tls-cert and --tls-key".into()),
     }
     if let Some(key) = std::env::var_os("MCP_SIGNING_KEY") {
         builder = builder.signing_key(key.into_encoded_bytes());
@@ -259,9 +308,12 @@ fn task_limit(limits: &mut crate::Limits, setting: &str) -> Result<(), lexopt::E
 
 #[cfg(not(all(
     feature = "api",
+    feature = "json-log",
     feature = "oauth",
+    feature = "prometheus",
     feature = "redis",
-    feature = "state"
+    feature = "state",
+    feature = "tls"
 )))]
 fn lacks(option: &str, feature: &str) -> lexopt::Error {
     format!("{option} needs a server built with the `{feature}` feature of mcp-gen-runtime").into()

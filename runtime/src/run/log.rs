@@ -3,11 +3,14 @@
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
 use std::panic;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
+use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::dispatch::SPAN_TARGET;
 
@@ -25,6 +28,7 @@ static QUEUE: Mutex<Queue> = Mutex::new(Queue {
     is_ending: false,
 });
 static CHANGED: Condvar = Condvar::new();
+pub(super) static IS_JSON: AtomicBool = AtomicBool::new(false);
 
 struct Queue {
     text: Vec<u8>,
@@ -42,22 +46,48 @@ pub(super) fn start() {
         .filter(|wanted| !wanted.is_empty());
     let targets = wanted.and_then(|wanted| wanted.parse().ok());
     let targets = targets.unwrap_or_else(|| {
-        Targets::new()
-            .with_default(LevelFilter::INFO)
-            .with_target(SPAN_TARGET, LevelFilter::OFF)
+        let all = Targets::new().with_default(LevelFilter::INFO);
+        match is_json() {
+            true => all,
+            false => all.with_target(SPAN_TARGET, LevelFilter::OFF),
+        }
     });
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(|| Stderr)
         .with_ansi(false)
         .log_internal_errors(false);
-    if tracing_subscriber::registry()
-        .with(targets)
-        .with(lines)
-        .try_init()
-        .is_ok()
-    {
+    let registry = tracing_subscriber::registry().with(targets);
+    #[cfg(feature = "json-log")]
+    if is_json() {
+        let lines = lines.json().event_format(super::json_log::JsonLines);
+        return install(registry.with(lines));
+    }
+    install(registry.with(lines));
+}
+
+fn install(subscriber: impl SubscriberInitExt) {
+    if subscriber.try_init().is_ok() {
         queue_panics();
     }
+}
+
+fn is_json() -> bool {
+    cfg!(feature = "json-log") && IS_JSON.load(Ordering::Relaxed)
+}
+
+/// Writes what no filter may hide.
+pub(super) fn say(level: Level, text: &str) {
+    let _ = Stderr.write_all(line(level, text).as_bytes());
+}
+
+#[cfg_attr(not(feature = "json-log"), allow(unused_variables))]
+fn line(level: Level, text: &str) -> String {
+    #[cfg(feature = "json-log")]
+    if is_json() {
+        let fields = serde_json::Map::from_iter([("message".to_owned(), text.into())]);
+        return super::json_log::line(level, fields);
+    }
+    format!("{text}\n")
 }
 
 /// Waits for what is queued, and from now on for each line.
@@ -77,17 +107,16 @@ fn queue_panics() {
         let backtrace = Backtrace::capture();
         let report = match backtrace.status() {
             BacktraceStatus::Captured => format!("{panic}\n{backtrace}"),
-            _ => format!("{panic}\n"),
+            _ => panic.to_string(),
         };
+        say(Level::ERROR, report.trim_end());
         // The process may be about to end.
-        let _ = Stderr
-            .write_all(report.as_bytes())
-            .and_then(|()| Stderr.flush());
+        let _ = Stderr.flush();
     }));
 }
 
 /// Each write is a whole line.
-pub(super) struct Stderr;
+struct Stderr;
 
 impl Write for Stderr {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
@@ -133,10 +162,9 @@ fn write_queue() {
         CHANGED.wait_while(&mut queue, |queue| queue.text.is_empty());
         let mut text = std::mem::take(&mut queue.text);
         if let dropped @ 1.. = std::mem::take(&mut queue.dropped_lines) {
-            let _ = writeln!(
-                text,
-                "{dropped} log lines were dropped: standard error was not being read"
-            );
+            let report =
+                format!("{dropped} log lines were dropped: standard error was not being read");
+            text.extend_from_slice(line(Level::WARN, &report).as_bytes());
         }
         queue.writing_since = Some(Instant::now());
         drop(queue);

@@ -1,12 +1,18 @@
 //! A server as a whole program: flags, logs, signals and exit code.
 
 mod flags;
+#[cfg(feature = "json-log")]
+mod json_log;
 mod log;
 mod reload;
+#[cfg(feature = "otel")]
+mod traces;
 
 use std::ffi::OsString;
 use std::io::{self, Write as _};
 use std::process::ExitCode;
+
+use tracing::Level;
 
 use self::flags::Action;
 pub use self::flags::OPTIONS;
@@ -61,7 +67,12 @@ impl Builder {
             if let Some(reloads) = reloads {
                 reload::start(&server, arguments.clone(), reloads)?;
             }
-            serve(server, address).await
+            #[cfg(feature = "otel")]
+            let traces = traces::start(server.registry().info.text("name").unwrap_or_default())?;
+            let serving = serve(server, address);
+            #[cfg(feature = "otel")]
+            let serving = traces::flushed_after(traces, serving);
+            serving.await
         };
         let title = ["name", "version"].map(|key| self.info(key).unwrap_or_default());
         let title = title.join(" ");
@@ -98,12 +109,26 @@ fn own_arguments() -> Vec<OsString> {
 
 async fn serve(server: Server, address: Option<String>) -> Result<(), ServerError> {
     let stop = stop_signal().map_err(|error| ServerError::io("cannot watch for signals", error))?;
+    #[cfg(feature = "prometheus")]
+    let (_metrics, stop) = {
+        let (mut work, draining) = (
+            tokio::task::JoinSet::new(),
+            crate::base::Cancellation::default(),
+        );
+        if let Some(address) = server.start_metrics(&mut work, draining.clone()).await? {
+            log::say(Level::INFO, &format!("metrics at http://{address}/metrics"));
+        }
+        (work, async move {
+            stop.await;
+            draining.cancel();
+        })
+    };
     match address {
         None => server.serve_stdio_until(stop).await,
         #[cfg(feature = "http")]
         Some(address) => {
             let http = server.serve_http(address).await?;
-            let _ = log::Stderr.write_all(format!("listening on {}\n", http.url()).as_bytes());
+            log::say(Level::INFO, &format!("listening on {}", http.url()));
             stop.await;
             http.shutdown().await;
             Ok(())
@@ -163,6 +188,6 @@ fn print(text: &str) -> Result<(), ServerError> {
 
 fn fail(error: &ServerError) -> ExitCode {
     log::end();
-    let _ = log::Stderr.write_all(format!("error: {error}\n").as_bytes());
+    log::say(Level::ERROR, &format!("error: {error}"));
     ExitCode::FAILURE
 }

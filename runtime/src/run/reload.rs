@@ -2,7 +2,8 @@
 
 use std::error::Error;
 use std::ffi::OsString;
-use std::io::Write as _;
+
+use tracing::Level;
 
 use super::{flags, log};
 use crate::base::ServerError;
@@ -28,11 +29,13 @@ pub(super) fn start(
     let follow = move || {
         let _entered = runtime.enter();
         for builder in reloads {
-            let report = match successor(builder).map(|next| server.reload(next)) {
-                Ok(()) => "reloaded the design\n".to_owned(),
-                Err(cause) => format!("{cause}\nthe last good design is still being served\n"),
-            };
-            let _ = log::Stderr.write_all(report.as_bytes());
+            match successor(builder).map(|next| server.reload(next)) {
+                Ok(()) => log::say(Level::INFO, "reloaded the design"),
+                Err(cause) => log::say(
+                    Level::ERROR,
+                    &format!("{cause}\nthe last good design is still being served"),
+                ),
+            }
         }
     };
     let spawned = std::thread::Builder::new().spawn(follow);

@@ -39,6 +39,12 @@ impl Gate {
         Arc::clone(&self.running).try_acquire_owned().ok()
     }
 
+    /// The places that are free, and the calls that wait for one.
+    pub(crate) fn load(&self) -> (usize, usize) {
+        let waiting = self.waiting.load(Ordering::Relaxed);
+        (self.running.available_permits(), waiting)
+    }
+
     /// Whether a call is kept out for want of a place.
     pub(crate) fn is_crowded(&self) -> bool {
         self.running.available_permits() == 0

@@ -20,6 +20,14 @@ pub(crate) struct Observers {
     pub(crate) audit: Vec<Box<Auditor>>,
     pub(crate) payloads: bool,
     pub(crate) mapper: Option<Box<Mapper>>,
+    pub(crate) is_scraped: bool,
+}
+
+impl Observers {
+    /// With the feature `metrics`, the program may have installed a recorder of its own.
+    pub(crate) fn is_measured(&self) -> bool {
+        cfg!(feature = "metrics") || (cfg!(feature = "prometheus") && self.is_scraped)
+    }
 }
 
 /// A request, a notification from the client, or a reply, as a logger sees it.

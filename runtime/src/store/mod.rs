@@ -37,6 +37,11 @@ pub(crate) trait Store: Send + Sync {
     /// The caller's session, up to date.
     fn find<'a>(&'a self, table: &'a SessionTable, id: &'a str, caller: &'a Caller) -> Found<'a>;
 
+    /// As far as is known, without asking it.
+    fn is_reachable(&self) -> bool {
+        true
+    }
+
     /// Waits until other replicas' events can be heard, or the attempt has failed.
     fn started(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {})

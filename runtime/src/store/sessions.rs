@@ -49,6 +49,13 @@ pub(crate) struct StoredSession {
     state: Mutex<State>,
 }
 
+#[cfg(feature = "__metrics")]
+impl Drop for StoredSession {
+    fn drop(&mut self) {
+        metrics::gauge!("mcp_sessions").decrement(1.0);
+    }
+}
+
 struct State {
     leases: usize,
     last_used: Instant,
@@ -119,6 +126,8 @@ impl SessionTable {
                 own_charge: None,
             }),
         });
+        #[cfg(feature = "__metrics")]
+        metrics::gauge!("mcp_sessions").increment(1.0);
         let lease = Lease::new(&session);
         table.by_id.insert(id.to_owned(), session);
         Ok(lease)

@@ -40,6 +40,10 @@ pub(crate) struct Tasks {
 }
 
 impl Tasks {
+    pub(crate) fn running_here(&self) -> usize {
+        self.running.lock().len()
+    }
+
     /// `None` if there is none, or it has expired.
     pub(crate) async fn find(&self, id: &str) -> Result<Option<Record>, Error> {
         let text = self.store.load(id).await?;

@@ -6,6 +6,8 @@ mod broadcasts;
 mod exposure;
 mod lifecycle;
 mod oauth;
+#[cfg(unix)]
+mod observed;
 #[cfg(target_os = "linux")]
 mod oversized;
 #[cfg(feature = "redis-server")]
@@ -13,3 +15,4 @@ mod replicas;
 mod sessions;
 mod support;
 mod tasks;
+mod tls;

@@ -1,5 +1,7 @@
-//! Tells loggers, auditors and the `metrics` facade of each request. With none, it costs a branch.
+//! Tells loggers, auditors, metrics and traces of each request. With none, it costs a branch.
 
+#[cfg(feature = "otel")]
+mod otel;
 mod trace;
 
 use std::sync::Arc;
@@ -7,6 +9,8 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+#[cfg(feature = "otel")]
+pub(crate) use otel::TRACER;
 pub(crate) use trace::{SPAN_TARGET, TraceParent, request_span};
 
 use crate::base::{Caller, OperationKind};
@@ -26,6 +30,8 @@ pub(super) struct Observation<'a> {
     uri: Option<String>,
     trace_id: Option<String>,
     started: Instant,
+    #[cfg(feature = "otel")]
+    trace: Option<opentelemetry::Context>,
 }
 
 impl<'a> Observation<'a> {
@@ -40,7 +46,9 @@ impl<'a> Observation<'a> {
         let is_unwatched = observers.requests.is_empty()
             && observers.responses.is_empty()
             && observers.audit.is_empty();
-        if is_unwatched && !observers.payloads && !cfg!(feature = "metrics") {
+        #[cfg(feature = "otel")]
+        let is_unwatched = is_unwatched && TRACER.get().is_none();
+        if is_unwatched && !observers.payloads && !observers.is_measured() {
             return None;
         }
         let operation = named_operation(server, method, params);
@@ -59,7 +67,11 @@ impl<'a> Observation<'a> {
             trace_id: TraceParent::of(origin, params).map(|parent| parent.trace_id.to_owned()),
             operation,
             started: Instant::now(),
+            #[cfg(feature = "otel")]
+            trace: None,
         };
+        #[cfg(feature = "otel")]
+        let observation = observation.traced(origin, params);
         let payload = observers
             .payloads
             .then(|| observation.request_payload(params.clone()));
@@ -86,8 +98,22 @@ impl<'a> Observation<'a> {
         for auditor in &observers.audit {
             shielded(|| auditor(&record));
         }
-        #[cfg(feature = "metrics")]
-        measure(&record);
+        #[cfg(feature = "__metrics")]
+        if observers.is_measured() {
+            measure(self.known_method(), &record);
+        }
+        #[cfg(feature = "otel")]
+        if let Some(trace) = &self.trace {
+            otel::end(trace, outcome);
+        }
+    }
+
+    /// A client's own text in a label or in a span's name would make their number unbounded.
+    fn known_method(&self) -> &str {
+        let is_known = self.operation.is_some()
+            || Method::parse(self.method).is_some()
+            || NotificationMethod::parse(self.method).is_some();
+        if is_known { self.method } else { "other" }
     }
 
     fn name(&self) -> Option<&str> {
@@ -204,12 +230,8 @@ fn redact_keys(object: &mut Node<'_>, keys: &[&str]) {
     }
 }
 
-/// Labels never hold a client's own text, which would make their number unbounded.
-#[cfg(feature = "metrics")]
-fn measure(record: &AuditRecord<'_>) {
-    let is_known = record.name.is_some()
-        || Method::parse(record.method).is_some()
-        || NotificationMethod::parse(record.method).is_some();
+#[cfg(feature = "__metrics")]
+fn measure(method: &str, record: &AuditRecord<'_>) {
     let outcome = match record.outcome {
         Outcome::Success => "success".to_owned(),
         Outcome::ToolFailed => "tool_failed".to_owned(),
@@ -217,7 +239,6 @@ fn measure(record: &AuditRecord<'_>) {
         Outcome::Cancelled => "cancelled".to_owned(),
         Outcome::Error(code) => code.to_string(),
     };
-    let method = if is_known { record.method } else { "other" };
     let labels = [
         ("method", method.to_owned()),
         ("name", record.name.unwrap_or_default().to_owned()),

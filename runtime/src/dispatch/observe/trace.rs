@@ -13,7 +13,8 @@ pub(crate) const SPAN_TARGET: &str = "mcp_gen_runtime::request";
 #[derive(Clone, Copy)]
 pub(crate) struct TraceParent<'a> {
     pub(super) trace_id: &'a str,
-    span_id: &'a str,
+    pub(super) span_id: &'a str,
+    pub(super) flags: &'a str,
 }
 
 impl<'a> TraceParent<'a> {
@@ -38,12 +39,15 @@ impl<'a> TraceParent<'a> {
                 .next()
                 .filter(|part| part.len() == digits && part.bytes().all(is_digit))
         };
-        let (version, trace_id, span_id, _flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
+        let (version, trace_id, span_id, flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
         let is_zero = |id: &str| id.bytes().all(|digit| digit == b'0');
         // Only a later version may add fields.
         let fits_version = version != "ff" && (version != "00" || parts.next().is_none());
-        (fits_version && !is_zero(trace_id) && !is_zero(span_id))
-            .then_some(Self { trace_id, span_id })
+        (fits_version && !is_zero(trace_id) && !is_zero(span_id)).then_some(Self {
+            trace_id,
+            span_id,
+            flags,
+        })
     }
 }
 

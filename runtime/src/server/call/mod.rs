@@ -92,6 +92,9 @@ struct Call {
     cancel: Cancellation,
     /// Whether the method has looked at who is asking, so that no shared cache may hold its result.
     is_personal: AtomicBool,
+    /// Holds the request's span, for work that leaves its task.
+    #[cfg(feature = "otel")]
+    trace: opentelemetry::Context,
     state: Mutex<CallState>,
 }
 
@@ -150,6 +153,8 @@ impl Context {
             client: OnceLock::new(),
             meta: entries.collect(),
             cancel: request.cancel,
+            #[cfg(feature = "otel")]
+            trace: opentelemetry::Context::current(),
             is_personal: false.into(),
             state: Mutex::default(),
         }))

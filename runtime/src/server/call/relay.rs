@@ -36,6 +36,11 @@ impl Context {
         ]
     }
 
+    #[cfg(feature = "otel")]
+    pub(crate) fn trace(&self) -> &opentelemetry::Context {
+        &self.0.trace
+    }
+
     /// How long a request may take that is usually given `usual`.
     pub(crate) fn time_for(&self, usual: Duration) -> Duration {
         let of_calls = self.server().settings().limits.call_timeout;

@@ -115,6 +115,10 @@ impl RedisLink {
         Ok(Subscriber { messages, lost })
     }
 
+    pub(super) fn is_up(&self) -> bool {
+        matches!(&*self.state.borrow(), State::Up(_, lost) if !lost.is_cancelled())
+    }
+
     pub(super) fn disconnect(&self) {
         self.state.send_replace(State::Down);
     }

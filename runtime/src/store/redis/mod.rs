@@ -133,6 +133,10 @@ impl Store for RedisStore {
         })
     }
 
+    fn is_reachable(&self) -> bool {
+        self.shared.link.is_up()
+    }
+
     fn started(&self) -> BoxFuture<'_, ()> {
         Box::pin(async { _ = self.shared.link.ping().await })
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -76,7 +76,7 @@ impl Server {
             IpAddr::V6(Ipv6Addr::UNSPECIFIED) => reachable.set_ip(Ipv6Addr::LOCALHOST.into()),
             _ => {}
         }
-        let url = format!("http://{reachable}{path}");
+        let url = format!("{}://{reachable}{path}", self.http().scheme());
         let (stop, stopped) = (Cancellation::default(), Cancellation::default());
         tokio::spawn(accept(
             listener,
@@ -160,15 +160,7 @@ async fn accept(
             biased;
             () = stop.cancelled() => break,
             Some(_) = connections.join_next() => {}
-            accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(serve_connection(stream, service.clone(), stop.clone()))),
-                Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
-                Err(error) => {
-                    // Most likely out of file descriptors, which spinning would not cure.
-                    tracing::warn!(%error, "cannot accept a connection");
-                    tokio::time::sleep(Duration::from_millis(100)).await;
-                }
-            },
+            stream = next_connection(&listener) => drop(connections.spawn(serve_connection(stream, service.clone(), stop.clone()))),
         }
     }
     drop(listener);
@@ -180,20 +172,36 @@ async fn accept(
     let _ = tokio::time::timeout(left, connections.join_all()).await;
 }
 
-async fn serve_connection(mut stream: TcpStream, service: HttpService, stop: Cancellation) {
-    let _ = stream.set_nodelay(true);
-    {
-        let mut builder = http1::Builder::new();
-        let limits = &service.0.server.settings().limits;
-        let timed = TokioIo::new(TimedStream::new(&mut stream, limits, &mut builder));
-        let respond = service_fn(|request| service.clone().respond(request));
-        let mut connection = pin!(builder.serve_connection(timed, respond));
-        if stop.unless_cancelled(connection.as_mut()).await.is_none() {
-            connection.as_mut().graceful_shutdown();
-            let _ = connection.await;
-            return;
+pub(super) async fn next_connection(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return stream,
+            Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
+            Err(error) => {
+                // Most likely out of file descriptors, which spinning would not cure.
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
         }
     }
+}
+
+async fn serve_connection(mut stream: TcpStream, service: HttpService, stop: Cancellation) {
+    let _ = stream.set_nodelay(true);
+    let mut builder = http1::Builder::new();
+    let timed = TimedStream::new(
+        &mut stream,
+        &service.0.server.settings().limits,
+        &mut builder,
+    );
+    #[cfg(feature = "tls")]
+    match &service.0.server.http().tls {
+        // Boxed, so that a plain connection has no room for it.
+        Some(acceptor) => Box::pin(serve_tls(acceptor, timed, &builder, &service, &stop)).await,
+        None => serve_http1(timed, &builder, &service, &stop).await,
+    }
+    #[cfg(not(feature = "tls"))]
+    serve_http1(timed, &builder, &service, &stop).await;
     // Closing with unread input resets the connection, and a client that is still sending an
     // oversized body would never see its 413.
     let drain = async {
@@ -201,4 +209,43 @@ async fn serve_connection(mut stream: TcpStream, service: HttpService, stop: Can
         let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
     };
     let _ = tokio::time::timeout(LINGER, stop.unless_cancelled(drain)).await;
+}
+
+async fn serve_http1(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    builder: &http1::Builder,
+    service: &HttpService,
+    stop: &Cancellation,
+) {
+    let respond = service_fn(|request| service.clone().respond(request));
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), respond));
+    if stop.unless_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
+    }
+}
+
+#[cfg(feature = "tls")]
+async fn serve_tls(
+    acceptor: &tokio_rustls::TlsAcceptor,
+    stream: TimedStream<'_>,
+    builder: &http1::Builder,
+    service: &HttpService,
+    stop: &Cancellation,
+) {
+    let limit = service.0.server.settings().limits.header_timeout;
+    let handshake = tokio::time::timeout(limit, acceptor.accept(stream));
+    let stream = match stop.unless_cancelled(handshake).await {
+        Some(Ok(Ok(stream))) => stream,
+        Some(Ok(Err(error))) => {
+            tracing::debug!(%error, "a TLS handshake failed");
+            return;
+        }
+        Some(Err(_)) | None => return,
+    };
+    let is_http2 = stream.get_ref().1.alpn_protocol() == Some(super::certificate::HTTP_2);
+    match is_http2 {
+        true => super::http2::serve(stream, service, stop).await,
+        false => serve_http1(stream, builder, service, stop).await,
+    }
 }

@@ -2,12 +2,21 @@
 
 mod authentication;
 mod body;
+#[cfg(feature = "tls")]
+mod certificate;
 mod guard;
+#[cfg(feature = "tls")]
+mod http2;
 mod incoming;
 mod legacy;
 mod listener;
+#[cfg(feature = "prometheus")]
+mod metrics_port;
 #[cfg(feature = "oauth")]
 mod oauth;
+mod probes;
+#[cfg(feature = "prometheus")]
+mod prometheus;
 mod rejection;
 mod respond;
 mod service;

@@ -13,7 +13,7 @@ use http_body::Body;
 
 use super::incoming::VersionHeader;
 use super::respond::{Refusal, Response};
-use super::{guard, incoming, respond};
+use super::{guard, incoming, probes, respond};
 use crate::protocol::quoted;
 use crate::server::{Lifetime, RunningTransport, Server};
 use crate::store::SessionTable;
@@ -114,9 +114,22 @@ impl Endpoint {
         if self.lifetime.requests.is_closed() {
             return Err(Refusal::for_now("The server is stopping"));
         }
-        // Before the `Host` check: a balancer's probe names the server by its address.
-        if self.is_health_check(request) {
-            return Ok(respond::json(StatusCode::OK, r#"{"status":"ok"}"#.into()));
+        // Before the `Host` check: a probe or a scraper names the server by its address.
+        let may_be_probe = matches!(request.method, Method::GET | Method::HEAD)
+            && self.path.as_deref() != Some(request.uri.path());
+        if may_be_probe && let Some(response) = probes::answer(&self.server, request.uri.path()) {
+            return Ok(response);
+        }
+        #[cfg(feature = "prometheus")]
+        if may_be_probe && http.metrics.is_beside_mcp && request.uri.path() == "/metrics" {
+            if !http.authentication.is_set() {
+                http.check_source(request)?;
+            }
+            let _caller = http
+                .authentication
+                .caller(request, limits.body_timeout)
+                .await?;
+            return Ok(http.metrics.scrape(&self.server));
         }
         http.check_source(request)?;
         #[cfg(feature = "oauth")]
@@ -156,13 +169,6 @@ impl Endpoint {
                 guard::ALLOWED_METHODS,
             )),
         }
-    }
-
-    fn is_health_check(&self, request: &Parts) -> bool {
-        const HEALTH: &str = "/health";
-        matches!(request.method, Method::GET | Method::HEAD)
-            && request.uri.path() == HEALTH
-            && self.path.as_ref().is_none_or(|path| path != HEALTH)
     }
 
     fn route(&self, asked: &str) -> Result<Route, Refusal> {

@@ -23,11 +23,25 @@ pub(crate) struct HttpSettings {
     redis_url: Option<String>,
     /// Absent for a server that runs alone.
     shared_store: Option<Box<dyn Store>>,
+    #[cfg(feature = "prometheus")]
+    pub(super) metrics: super::prometheus::Metrics,
+    #[cfg(feature = "tls")]
+    tls_files: Option<[std::path::PathBuf; 2]>,
+    #[cfg(feature = "tls")]
+    pub(super) tls: Option<tokio_rustls::TlsAcceptor>,
 }
 
 impl HttpSettings {
     pub(super) fn store(&self) -> &dyn Store {
         self.shared_store.as_deref().unwrap_or(&MemoryStore)
+    }
+
+    pub(super) fn scheme(&self) -> &'static str {
+        #[cfg(feature = "tls")]
+        if self.tls.is_some() {
+            return "https";
+        }
+        "http"
     }
 }
 
@@ -73,6 +87,10 @@ impl Options for HttpSettings {
         #[cfg(feature = "oauth")]
         if let Some(oauth) = &self.authentication.oauth {
             self.hosts.extend(oauth.host().map(str::to_ascii_lowercase));
+        }
+        #[cfg(feature = "tls")]
+        if let Some([certificate, key]) = &self.tls_files {
+            self.tls = Some(super::certificate::acceptor(certificate, key)?);
         }
         if let Some(url) = &self.redis_url {
             self.shared_store = Some(join_redis(url, setup)?);
@@ -132,6 +150,27 @@ impl Builder {
         #[cfg(feature = "tasks")]
         let builder = builder.share_tasks(&url);
         builder
+    }
+
+    /// Makes [`Server::serve_http`] speak HTTPS, with HTTP/2 and HTTP/1.1. The files are in PEM
+    /// form, and are read as the server is built. The certificate comes first in its file, and then its chain.
+    #[cfg(feature = "tls")]
+    pub fn tls(
+        self,
+        certificate: impl Into<std::path::PathBuf>,
+        key: impl Into<std::path::PathBuf>,
+    ) -> Self {
+        self.with_http(|http| http.tls_files = Some([certificate.into(), key.into()]))
+    }
+
+    /// On this address, or else beside the MCP endpoint.
+    #[cfg(feature = "prometheus")]
+    pub(crate) fn serve_metrics(mut self, address: Option<String>) -> Self {
+        self.settings.observers.is_scraped = true;
+        self.with_http(|http| match address {
+            Some(address) => http.metrics.address = Some(address),
+            None => http.metrics.is_beside_mcp = true,
+        })
     }
 
     /// Picks when replies are event streams. One that is chosen in advance opens as soon as its

@@ -65,6 +65,19 @@ async fn pair() -> (Redis, Replica, Replica) {
     (redis, a, b)
 }
 
+#[tokio::test]
+async fn a_replica_stays_ready_without_redis_and_says_so() {
+    let (_redis, mut a, _b) = pair().await;
+    let peer = a.program.peer.clone();
+    let ready = async || peer.get("/ready").await;
+    assert_eq!(ready().await.json().await["store"], "reachable");
+    a.cut().await;
+    assert_eq!(ready().await.status(), 200);
+    assert_eq!(ready().await.json().await["store"], "unreachable");
+    a.mend().await;
+    assert_eq!(ready().await.json().await["store"], "reachable");
+}
+
 /// Redis comes back empty, and `first` writes its sessions back before `second` does.
 async fn restart(redis: &mut Redis, first: &mut Replica, second: &mut Replica) {
     tokio::join!(first.cut(), second.cut());

@@ -134,9 +134,13 @@ impl Answer {
         value.map_or("", |value| value.to_str().unwrap())
     }
 
-    pub(crate) async fn json(self) -> Value {
+    pub(crate) async fn text(self) -> String {
         let body = soon(self.response.into_body().collect()).await.unwrap();
-        serde_json::from_slice(&body.to_bytes()).unwrap()
+        String::from_utf8(body.to_bytes().into()).unwrap()
+    }
+
+    pub(crate) async fn json(self) -> Value {
+        serde_json::from_str(&self.text().await).unwrap()
     }
 
     /// The result, which must not be an error.
