@@ -8,6 +8,14 @@ serves deployment.sh
 status --data '{}' "$url/mcp" | has 401
 stop
 
+openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+    -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null
+serves tls.sh
+for version in 1.1 2; do
+    curl --silent --cacert cert.pem "--http$version" --write-out ' %{http_version}' "https://127.0.0.1:$port/health" | has "\"ok\"} $version"
+done
+stop
+
 serves oauth.sh
 curl --silent "$url/.well-known/oauth-protected-resource" | has /realms/staff
 stop
