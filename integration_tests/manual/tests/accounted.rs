@@ -57,7 +57,7 @@ fn is_checked(block: &Block) -> bool {
         }),
         // The step that runs the scripts also fails if one names a block and never uses it.
         Check::Script => read(&format!(".ci/manual/{}.sh", block.page))
-            .split([' ', '\n', ')'])
+            .split([' ', '\n', ')', ';'])
             .any(|word| word == block.name),
     }
 }

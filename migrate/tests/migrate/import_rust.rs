@@ -204,25 +204,23 @@ fn a_field_that_serde_may_not_write_is_still_required_in_an_input() {
 
 #[test]
 fn a_method_that_cannot_be_described_costs_only_itself() {
-    let long = "x".repeat(200);
-    let source = format!(
-        "use chrono::DateTime;
+    let source = "
+        use chrono::DateTime;
         pub struct Shop;
-        impl Shop {{
-            pub fn at<Z: chrono::TimeZone>(&self, time: DateTime<Z>) {{}}
-            pub fn zoned(&self, time: DateTime<other::Zone>) {{}}
-            pub fn guess<T: Default>(&self) {{}}
-            pub fn {long}(&self) {{}}
-        }}"
-    );
-    let imported = import(&[("shop.rs", &source)], "Shop").unwrap();
+        impl Shop {
+            pub fn at<Z: chrono::TimeZone>(&self, time: DateTime<Z>) {}
+            pub fn zoned(&self, time: DateTime<other::Zone>) {}
+            pub fn guess<T: Default>(&self) {}
+            pub fn clash(&self, aB: u8, a_b: u8) {}
+        }";
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
     assert!(imported.design().contains("chrono::DateTime<chrono::Utc>"));
     let left_out: Vec<_> = imported
         .notes()
         .iter()
         .filter_map(|note| note.split('`').nth(1))
         .collect();
-    assert_eq!(left_out, ["zoned", "guess", &long]);
+    assert_eq!(left_out, ["zoned", "guess", "clash"]);
 }
 
 #[test]

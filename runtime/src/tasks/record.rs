@@ -6,7 +6,6 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::store::Row;
 use crate::base::Error;
 use crate::protocol::{JsonWriter, MethodResult, Revision, RpcError};
 
@@ -15,6 +14,15 @@ pub(super) const FORMAT: u32 = 1;
 
 /// A task that brings its server down must not do so for ever.
 const MOST_RUNS: u32 = 5;
+
+/// A record, and what a store must know of it.
+pub(super) struct Row {
+    pub(super) owner: String,
+    pub(super) revision: u64,
+    /// Set once the task has ended.
+    pub(super) expires: Option<u64>,
+    pub(super) text: String,
+}
 
 /// Times are milliseconds, since 1970 or between two others.
 #[derive(Serialize, Deserialize)]

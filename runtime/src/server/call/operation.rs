@@ -7,7 +7,6 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::output::Output;
-use super::task::TaskPolicy;
 use crate::base::{Access, OperationKind};
 use crate::protocol::{CacheHint, MirroredArgument};
 use crate::server::Server;
@@ -42,6 +41,15 @@ pub struct Operation {
     /// The schemas of a tool that was added while the server runs, and so cannot be `static`.
     pub(crate) input_schema: Option<Box<Foreign>>,
     pub(crate) output_schema: Option<Box<Foreign>>,
+}
+
+/// How a tool's calls become tasks.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TaskPolicy {
+    pub(crate) is_required: bool,
+    /// Whether the method says when the task begins.
+    pub(crate) is_deferred: bool,
+    pub(crate) ttl: Option<Duration>,
 }
 
 impl Operation {

@@ -6,18 +6,10 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
+use super::operation::TaskPolicy;
 use super::{Context, Operation};
 use crate::server::origin::Origin;
 use crate::value::Node;
-
-/// How a tool's calls become tasks.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct TaskPolicy {
-    pub(crate) is_required: bool,
-    /// Whether the method says when the task begins.
-    pub(crate) is_deferred: bool,
-    pub(crate) ttl: Option<Duration>,
-}
 
 /// Between a method and whoever keeps its task.
 pub(crate) type TaskLink = Arc<watch::Sender<TaskProgress>>;

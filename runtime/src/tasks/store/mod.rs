@@ -15,21 +15,13 @@ pub(super) use self::memory::MemoryTasks;
 #[cfg(feature = "redis")]
 pub(super) use self::redis::RedisTasks;
 pub(super) use self::usage::{Allowance, Limit};
+use super::record::Row;
 use crate::base::Error;
 
 /// Keeps one round of upkeep short.
 pub(super) const EXPIRED_AT_ONCE: usize = 1000;
 
 type Stored<'a, T> = BoxFuture<'a, Result<T, Error>>;
-
-/// A record, and what a store must know of it.
-pub(super) struct Row {
-    pub(super) owner: String,
-    pub(super) revision: u64,
-    /// Set once the task has ended.
-    pub(super) expires: Option<u64>,
-    pub(super) text: String,
-}
 
 /// Each method is atomic, and returns only when its change will outlast the process, if any does.
 pub(super) trait TaskStore: Send + Sync {
