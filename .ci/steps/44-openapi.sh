@@ -50,11 +50,11 @@ done
 stripe=$(.ci/public-data.sh openapi/stripe.yaml)
 mcp-gen serve "$stripe" --api http://127.0.0.1:1 --catalog 2>/dev/null |
     jq --exit-status '.tools | length == 468 and (tojson | utf8bytelength) < 3000000' >/dev/null
-accepted 0 "$stripe" --path /v1/customers
+accepted 47 "$stripe" --path /v1/customers
 
 kubernetes=$(.ci/public-data.sh openapi/kubernetes.json)
 npx --yes swagger2openapi@7.0.8 --patch "$kubernetes" --outfile "$scratch/kubernetes.json"
-accepted 0 "$kubernetes" --converted "$scratch/kubernetes.json" --tag batch_v1 --step 2
+accepted 29 "$kubernetes" --converted "$scratch/kubernetes.json" --tag batch_v1 --step 2
 
 # gives TEXT TOOL ARGUMENT...: a call to the service whose document is at $document.
 gives() {

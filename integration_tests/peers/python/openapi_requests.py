@@ -13,7 +13,9 @@ import re
 import sys
 import threading
 from collections.abc import Iterator
+from functools import reduce
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from operator import getitem
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -65,7 +67,7 @@ def text(schema: Schema) -> str:
 def value(schema: Schema, root: Schema, depth: int) -> Any:
     """Likely to fit the schema. Optional parts get rarer with depth."""
     if "$ref" in schema:
-        return value(root["$defs"][schema["$ref"].split("/")[-1]], root, depth)
+        return value(reduce(getitem, schema["$ref"].split("/")[1:], root), root, depth)
     if "const" in schema or "enum" in schema:
         return chance.choice(schema.get("enum") or [schema["const"]])
     if choices := schema.get("anyOf") or schema.get("oneOf"):
@@ -74,11 +76,11 @@ def value(schema: Schema, root: Schema, depth: int) -> Any:
     kind = schema.get("type", "string")
     match kind if isinstance(kind, str) else kind[0]:
         case "object":
-            return {
-                name: value(field, root, depth + 1)
-                for name, field in schema.get("properties", {}).items()
-                if name in schema.get("required", []) or chance.random() < 0.5**depth
-            }
+            fields, required = schema.get("properties", {}), schema.get("required", [])
+            names = [n for n in fields if n in required or chance.random() < 0.5**depth]
+            # A form has no spelling for an empty object.
+            names = names or list(fields)[: 1 if depth < 9 else 0]
+            return {name: value(fields[name], root, depth + 1) for name in names}
         case "array":
             count = max(schema.get("minItems", 0), 1 if depth < 6 else 0)
             return [value(schema.get("items", {}), root, depth + 1)] * count
@@ -89,6 +91,15 @@ def value(schema: Schema, root: Schema, depth: int) -> Any:
         case "null":
             return None
     return text(schema)
+
+
+def rule(description: str) -> Schema:
+    """The choice of required fields that a description tells a model."""
+    told = re.search(r"Give (exactly|at least) one of these: (.*)\.$", description)
+    if not told:
+        return {}
+    choices = [{"required": one.split(" and ")} for one in told[2].split("; ")]
+    return {"oneOf" if told[1] == "exactly" else "anyOf": choices}
 
 
 class Recorder(BaseHTTPRequestHandler):
@@ -206,9 +217,11 @@ async def main(options: argparse.Namespace, flags: list[str]) -> None:
             chance.seed(tool.name)
             schema = tool.input_schema
             tries = (value(schema, schema, 1) for _ in range(50))
-            arguments = next(filter(Draft202012Validator(schema).is_valid, tries), {})
+            validator = Draft202012Validator(schema | rule(tool.description))
+            arguments = next(filter(validator.is_valid, tries), None)
             result = await client.call_tool(tool.name, arguments)
             try:
+                assert arguments is not None, "no valid arguments were found"
                 assert not result.is_error, result.content
                 judge.check(received.pop(), arguments)
             except Exception as error:  # noqa: BLE001
