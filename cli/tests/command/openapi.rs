@@ -1,6 +1,7 @@
 //! `import openapi`, `serve` and `diff`, on small documents.
 
 mod files;
+mod meaning;
 
 use serde_json::{Value, json};
 

@@ -35,7 +35,7 @@ fn style(parameter: &Parameter<'_>, body: Option<&Body>) -> Option<Diagnostic> {
         (Location::Path, _) => &[Simple, Label, Matrix, Json],
         (Location::Header, _) => &[Simple, Json],
         (Location::Cookie, _) => &[Form, Json],
-        (Location::Body, Some(Body::Multipart)) if !parameter.whole => &[Form, Json],
+        (Location::Body, Some(Body::Multipart)) if !parameter.whole => &[Form, DeepObject, Json],
         (Location::Query, _) | (Location::Body, Some(Body::Form)) if !parameter.whole => &[
             Form,
             SpaceDelimited,

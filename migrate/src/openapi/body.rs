@@ -2,8 +2,9 @@
 
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
+use mcp_gen_listing::schema::is_assertion;
 
-use super::merge::{Keywords, refuse_null, types};
+use super::merge::{Keywords, refuse_null, to_json, types};
 use super::operations::Operation;
 use super::parameters::{self, Argument, Declared, is_required};
 use super::schemas::Schemas;
@@ -109,7 +110,7 @@ pub(super) fn read<'a>(
     let offers = offers(schemas.source, operation, declared)?;
     let mut rank = |offer: &&Offer<'_>| match offer.kind.as_str() {
         kind if Some(kind) == preferred => 0,
-        "multipart" if has_file(schemas, offer.content) => 1,
+        "multipart" if takes_file(schemas, offer.content) => 1,
         "json" => 2,
         "application/merge-patch+json" => 3,
         kind if is_json(kind) => 4,
@@ -152,6 +153,7 @@ fn offered(schemas: &mut Schemas<'_>, operation: &Operation<'_>, offer: &Offer<'
         is_open: false,
         rule: None,
     };
+    let is_flattened = body.kind == "multipart" && flatten(schemas, &mut keywords);
     let is_form = matches!(&*body.kind, "form" | "multipart");
     let is_binary = is_file(&keywords) && !is_form;
     if is_binary && body.kind == "json" {
@@ -161,9 +163,7 @@ fn offered(schemas: &mut Schemas<'_>, operation: &Operation<'_>, offer: &Offer<'
     let others = keywords.get("additionalProperties");
     let is_closed = others == Some(&false.into());
     body.is_open = others.is_some_and(|others| *others == true.into() || *others == anything);
-    let has_fields = keywords
-        .get("properties")
-        .is_some_and(|all| !all.members().is_empty());
+    let has_fields = !fields(&keywords).is_empty();
     let is_union = keywords.contains_key("discriminator")
         || (["oneOf", "anyOf"].iter()).any(|key| {
             keywords
@@ -173,7 +173,7 @@ fn offered(schemas: &mut Schemas<'_>, operation: &Operation<'_>, offer: &Offer<'
     // The unknown keys of a DELETE would go to its query.
     let keeps_others =
         is_closed || others.is_none() || is_form || (body.is_open && operation.method != "DELETE");
-    if is_structured && (has_fields || is_closed) && keeps_others && !is_union {
+    if is_structured && (has_fields || is_closed) && keeps_others && (is_flattened || !is_union) {
         body.is_open &= operation.method != "DELETE";
         body.rule = needed_fields(&keywords);
         body.arguments = members(schemas, offer, keywords);
@@ -259,8 +259,8 @@ fn members(schemas: &mut Schemas<'_>, offer: &Offer<'_>, mut keywords: Keywords)
     }
     let required = schemas.writable(&mut keywords);
     let mut all = Vec::new();
-    for (name, schema) in keywords.get("properties").map_or(&[][..], Inspect::members) {
-        let (mut argument, keywords) =
+    for (name, schema) in fields(&keywords) {
+        let (mut argument, mut keywords) =
             Argument::new(schemas, name, "body", schema, is_json(&offer.kind));
         argument.required = required.contains(name);
         let rules = offer
@@ -281,6 +281,16 @@ fn members(schemas: &mut Schemas<'_>, offer: &Offer<'_>, mut keywords: Keywords)
             }
             "form" => argument.style(schemas.source, rules, &keywords),
             "multipart" => {
+                if rules.text_at("style") == Some("deepObject") {
+                    argument.keys.push(("style", "deepObject".into()));
+                }
+                // Since 3.1, a file may have no schema but its media type.
+                let is_binary = |one: &str| !is_json(one) && !one.starts_with("text/");
+                if rules.text_at("contentType").is_some_and(is_binary)
+                    && !keywords.keys().any(|key| is_assertion(key))
+                {
+                    keywords.insert("format".to_owned(), "binary".into());
+                }
                 argument
                     .keys
                     .extend(content_type.map(|one| ("contentType", one.into())));
@@ -344,20 +354,56 @@ fn is_file(keywords: &Keywords) -> bool {
         || (keywords.contains_key("contentMediaType") && !keywords.contains_key("contentEncoding"))
 }
 
-fn holds_files(schemas: &mut Schemas<'_>, keywords: &Keywords) -> bool {
-    keywords
-        .get("items")
-        .is_some_and(|items| is_file(&schemas.merged(items)))
+fn choices(keywords: &Keywords) -> &[Json] {
+    let all = keywords.get("oneOf").or(keywords.get("anyOf"));
+    all.map_or(&[][..], Inspect::items)
 }
 
-fn has_file(schemas: &mut Schemas<'_>, content: &Json) -> bool {
-    let keywords = schemas.merged(content.get("schema").unwrap_or(&Json::Null));
-    let fields = keywords.get("properties").map_or(&[][..], Inspect::members);
-    fields.iter().any(|(_, field)| {
-        let mut field = schemas.merged(field);
-        refuse_null(schemas.source, &mut field);
-        is_file(&field) || holds_files(schemas, &field)
+fn fields(keywords: &Keywords) -> &[(String, Json)] {
+    keywords.get("properties").map_or(&[][..], Inspect::members)
+}
+
+/// A list of one file is sent as that file is, so a list also stands for a choice of the two.
+fn holds_files(schemas: &mut Schemas<'_>, keywords: &Keywords) -> bool {
+    let mut all = Vec::from_iter(choices(keywords).iter().map(|one| schemas.merged(one)));
+    all.extend(all.is_empty().then(|| keywords.clone()));
+    all.iter().all(|one| match one.get("items") {
+        Some(items) => is_file(&schemas.merged(items)),
+        None => is_file(one),
     })
+}
+
+fn is_upload(schemas: &mut Schemas<'_>, field: &Json) -> bool {
+    let mut field = schemas.merged(field);
+    refuse_null(schemas.source, &mut field);
+    holds_files(schemas, &field)
+}
+
+fn takes_file(schemas: &mut Schemas<'_>, content: &Json) -> bool {
+    let mut keywords = schemas.merged(content.get("schema").unwrap_or(&Json::Null));
+    flatten(schemas, &mut keywords)
+        || (fields(&keywords).iter()).any(|(_, field)| is_upload(schemas, field))
+}
+
+/// Only a field at the top can be a file. If a choice has one, the fields of all go there. Gives whether they did.
+fn flatten(schemas: &mut Schemas<'_>, keywords: &mut Keywords) -> bool {
+    let mut all: Keywords = fields(keywords).iter().cloned().collect();
+    let mut has_file = false;
+    for choice in choices(keywords) {
+        let choice = schemas.merged(choice);
+        for (name, field) in fields(&choice) {
+            let is_sent_as_file = is_upload(schemas, field);
+            has_file |= is_sent_as_file;
+            let known = all.entry(name.clone()).or_insert_with(|| field.clone());
+            if !is_sent_as_file && *known != *field {
+                *known = object([("anyOf", Json::Array(vec![known.clone(), field.clone()]))]);
+            }
+        }
+    }
+    if has_file {
+        keywords.insert("properties".to_owned(), to_json(all));
+    }
+    has_file
 }
 
 /// In a multipart body, `bytes` means a file, and nothing else does.

@@ -2,7 +2,7 @@
 
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
-use percent_encoding::percent_encode_byte;
+use percent_encoding::{percent_decode_str, percent_encode_byte};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -109,6 +109,14 @@ fn add_parts(argument: &Argument<'_>, parts: &mut Vec<Vec<u8>>) -> Result<(), Vi
         json,
         filename,
     } = argument;
+    if parameter.style() == Style::DeepObject && !parameter.file {
+        for (name, value) in styles::all_pairs(std::iter::once(argument), &[])? {
+            let name = quoted(&percent_decode_str(&name).decode_utf8_lossy());
+            let head = format!("Content-Disposition: form-data; name={name}\r\n\r\n");
+            parts.push(head.bytes().chain(percent_decode_str(&value)).collect());
+        }
+        return Ok(());
+    }
     let declared_type = parameter.content_type.as_deref();
     let as_json = !parameter.file
         && (parameter.style() == Style::Json

@@ -253,12 +253,12 @@ async fn multipart_has_a_part_for_each_file_item_and_object() {
     let fields = json!([
         {"field": "photo", "in": "body", "file": true, "filenameField": "name"},
         {"field": "tags", "in": "body"}, {"field": "meta", "in": "body"},
+        {"field": "link", "in": "body", "style": "deepObject"},
     ]);
     let bridge = Bridge::new(&api, "POST /")
         .with("fields", fields)
         .with("body", "multipart");
-    let arguments =
-        json!({"photo": "UE5H", "name": "a\"\r\n.PNG", "tags": ["x", 2], "meta": {"a": 1}});
+    let arguments = json!({"photo": "UE5H", "name": "a\"\r\n.PNG", "tags": ["x", 2], "meta": {"a": 1}, "link": {"to": ["a b%20"]}});
     bridge.call(arguments).await.result();
     let request = api.last();
     let media_type = request.header("content-type").unwrap();
@@ -271,7 +271,8 @@ async fn multipart_has_a_part_for_each_file_item_and_object() {
         Content-Disposition: form-data; name=\"tags\"\n\nx\n--B\n\
         Content-Disposition: form-data; name=\"tags\"\n\n2\n--B\n\
         Content-Disposition: form-data; name=\"meta\"\n\
-        Content-Type: application/json\n\n{\"a\":1}\n--B--\n";
+        Content-Type: application/json\n\n{\"a\":1}\n--B\n\
+        Content-Disposition: form-data; name=\"link[to][0]\"\n\na b%20\n--B--\n";
     assert_eq!(
         request.text().replace(boundary, "B"),
         expected.replace('\n', "\r\n")
