@@ -152,11 +152,12 @@ fn placed(mut input: Definition, tool: &RequestTool) -> Definition {
     if let Form::Struct { fields, .. } = &mut input.form {
         for field in fields {
             for (key, value) in placements.get(&field.name).copied().into_iter().flatten() {
-                // Its default was refused, so the model must give it.
-                if *key == "sendDefault" && field.definition.get("default").is_none() {
-                    field.optional = false;
-                } else {
-                    field.definition.set(key, value.clone());
+                let has_default = field.definition.get("default").is_some();
+                match *key {
+                    // If its default was refused, the model must give it.
+                    "required" => field.optional &= has_default,
+                    "sendDefault" if !has_default => {}
+                    _ => field.definition.set(key, value.clone()),
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::source::Source;
 use super::{prose, unions};
 
 const JSON: &str = "application/json";
-const FORM: &str = "application/x-www-form-urlencoded";
+pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
 
 pub(super) struct Body {
@@ -217,6 +217,15 @@ fn offered(schemas: &mut Schemas<'_>, operation: &Operation<'_>, offer: &Offer<'
 
 /// The commonest rule between fields is a choice of those that are required.
 fn needed_fields(keywords: &Keywords) -> Option<String> {
+    if keywords.get("minProperties") == Some(&Json::from(1_i128)) && choices(keywords).is_empty() {
+        let names = fields(keywords)
+            .iter()
+            .filter_map(|(name, _)| prose(Some(name.as_str())));
+        return Some(format!(
+            "Give at least one of these: {}.",
+            Vec::from_iter(names).join("; ")
+        ));
+    }
     let mut kinds = [("oneOf", "exactly"), ("anyOf", "at least")].into_iter();
     let (choices, amount) = kinds.find_map(|(key, amount)| Some((keywords.get(key)?, amount)))?;
     let names = |choice: &Json| {

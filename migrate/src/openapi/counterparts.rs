@@ -77,8 +77,8 @@ fn counterparts(source: Source<'_>, design: &Design) -> Result<Counterparts, Err
         .values()
         .map(|(operation, kind)| (*operation, Some(kind.as_str())))
         .collect();
-    let imported =
-        (!chosen.is_empty()).then(|| import(source, &chosen, &Choices::default(), Vec::new()));
+    let imported = (!chosen.is_empty())
+        .then(|| import(source, &chosen, &Choices::default(), Vec::new(), true));
     Ok(Counterparts {
         design: imported.transpose()?.map(|(_, design)| design),
         names,

@@ -52,7 +52,7 @@ impl OpenApi {
             let mut operations = operations::all(source, &mut notes).map_err(refusal)?;
             choices.selection.apply(&mut operations).map_err(refusal)?;
             let operations: Vec<_> = operations.iter().map(|one| (one, None)).collect();
-            import(source, &operations, choices, notes)
+            import(source, &operations, choices, notes, false)
         })
     }
 }
@@ -62,11 +62,13 @@ fn refusal(cause: String) -> Error {
 }
 
 /// Each operation comes with the kind of body to use, if it offers several.
+/// A design that is only compared with another sends nothing beyond what the document requires.
 fn import<'a>(
     source: Source<'a>,
     operations: &[(&Operation<'a>, Option<&str>)],
     choices: &Choices,
     notes: Vec<String>,
+    is_compared: bool,
 ) -> Result<(Imported, Design), Error> {
     let (mut schemas, keys) = (Schemas::new(source), security::keys(source));
     schemas.notes.extend(notes);
@@ -79,6 +81,9 @@ fn import<'a>(
         schemas.place.clone_from(&operation.name);
         match tools::read(&mut schemas, operation, &keys, preferred_body) {
             Ok(mut tool) => {
+                if !is_compared {
+                    tools::send_version(&mut tool);
+                }
                 tool.output = choices
                     .outputs
                     .then(|| outputs::schema(&mut schemas, operation))

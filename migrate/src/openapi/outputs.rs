@@ -27,7 +27,8 @@ pub(super) fn schema(schemas: &mut Schemas<'_>, operation: &Operation<'_>) -> Op
         let reply = source.follow(reply).ok()?;
         let mut contents = reply.members_at("content").iter();
         let json = contents.find(|(media_type, _)| body::is_json(&body::kind(media_type)));
-        json.map_or(reply, |(_, content)| content).get("schema")
+        let owner = json.map_or(reply, |(_, content)| content);
+        source.follow(owner).ok()?.get("schema")
     });
     let first = each.next()??;
     if operation.method == "HEAD" || !each.all(|other| other == Some(first)) {

@@ -5,6 +5,7 @@ use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
+use super::body::FORM;
 use super::merge::{self, Keywords, types};
 use super::operations::Operation;
 use super::schemas::Schemas;
@@ -211,7 +212,15 @@ pub(super) fn arguments(
             }
             "header" if OWN_HEADERS.contains(&&**key) => continue,
             "path" | "body" | "formData" => continue,
-            "query" | "querystring" => "query",
+            "query" => "query",
+            "querystring"
+                if parameter
+                    .get("content")
+                    .and_then(|all| all.get(FORM))
+                    .is_some() =>
+            {
+                "query"
+            }
             "header" => "header",
             "cookie" => "cookie",
             other => {
@@ -234,14 +243,29 @@ pub(super) fn argument(
 ) -> Argument {
     let content = parameter.members_at("content").first();
     let is_json = content.is_some_and(|(media_type, _)| media_type.contains("json"));
-    let own = own_schema(parameter);
-    let schema = content
-        .map_or(parameter, |(_, content)| content)
-        .get("schema");
+    let separator = match parameter.text_at("collectionFormat") {
+        _ if !matches!(location, "path" | "header") => None,
+        Some("ssv") => Some("spaces"),
+        Some("tsv") => Some("tabs"),
+        Some("pipes") => Some("`|`"),
+        _ => None,
+    };
+    // Only commas can join the items there, so the model joins them.
+    let own = match separator {
+        Some(_) => object([("type", "string".into())]),
+        None => own_schema(parameter),
+    };
+    let owner = content.and_then(|(_, content)| schemas.source.follow(content).ok());
+    let schema = owner.unwrap_or(parameter).get("schema");
     let (mut argument, keywords) =
         Argument::new(schemas, name, location, schema.unwrap_or(&own), is_json);
     argument.required = location == "path" || is_required(parameter);
-    argument.annotate("description", prose(parameter.text_at("description")));
+    let mut description = parameter
+        .text_at("description")
+        .unwrap_or_default()
+        .to_owned();
+    description.extend(separator.map(|one| format!(" Separate the items with {one}.")));
+    argument.annotate("description", prose(Some(description.as_str())));
     argument.annotate("deprecated", parameter.flag_at("deprecated"));
     match is_json {
         true => argument.keys.push(("style", "json".into())),

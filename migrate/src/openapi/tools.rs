@@ -77,7 +77,10 @@ fn add_input(tool: &mut RequestTool, method: &str, arguments: Vec<Argument>, is_
     {
         let has = |wanted| keys.iter().any(|(key, _)| *key == wanted);
         let (is_whole, is_file) = (has("whole"), has("filename"));
-        let name = claim(&sent_name, format!("{location}_{sent_name}"));
+        let name = match plain_name(&sent_name).filter(|_| location != "path") {
+            Some(plain) => claim("", plain),
+            None => claim(&sent_name, format!("{location}_{sent_name}")),
+        };
         if name != sent_name && !is_whole {
             keys.insert(0, ("as", sent_name.into()));
         }
@@ -85,7 +88,9 @@ fn add_input(tool: &mut RequestTool, method: &str, arguments: Vec<Argument>, is_
             keys.insert(0, ("in", location.into()));
         }
         match (is_required, schema.get("default")) {
-            (true, Some(_)) => keys.push(("sendDefault", true.into())),
+            (true, Some(_)) => {
+                keys.extend([("sendDefault", true.into()), ("required", true.into())])
+            }
             (true, None) => required.push(name.as_str().into()),
             (false, _) => {}
         }
@@ -111,6 +116,24 @@ fn add_input(tool: &mut RequestTool, method: &str, arguments: Vec<Argument>, is_
         ("required", Json::Array(required)),
         ("additionalProperties", is_open.into()),
     ]);
+}
+
+/// Some hosts refuse a whole list for one field such as `filter[name]`. None if the name is plain already.
+fn plain_name(name: &str) -> Option<String> {
+    let is_mark = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && !"_.-".contains(c);
+    let spelled = name.replace('<', " lt ").replace('>', " gt ");
+    let words = Vec::from_iter(spelled.split(is_mark).filter(|word| !word.is_empty()));
+    Some(words.join("_")).filter(|plain| !plain.is_empty() && plain != name)
+}
+
+/// An API often needs the header that names its version, although its document says otherwise.
+pub(super) fn send_version(tool: &mut RequestTool) {
+    let in_header = ("in", Json::from("header"));
+    for (name, keys) in &mut tool.placements {
+        if name.to_ascii_lowercase().contains("version") && keys.contains(&in_header) {
+            keys.push(("sendDefault", true.into()));
+        }
+    }
 }
 
 /// An API applies its own defaults. One that is sent would overwrite a stored value, or clash with another argument.

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{import, with_paths};
-use crate::support::assert_has;
+use super::{import, passes, taking, with_paths};
+use crate::support::{Sandbox, assert_has};
 
 #[track_caller]
 fn design_has(paths: &Value, lines: &[&str]) {
@@ -40,4 +40,62 @@ fn every_spelling_of_a_file_is_a_file_part() {
             "photo?: {type: bytes",
         ],
     );
+}
+
+#[test]
+fn fields_have_names_that_hosts_take_and_a_version_is_sent() {
+    let text = json!({"type": "string", "default": "v2"});
+    let parameter = |name: &str, place: &str| json!({"name": name, "in": place, "schema": text});
+    let mut parameters = vec![
+        parameter("page[size]", "query"),
+        parameter("page_size", "query"),
+        parameter("Date<", "query"),
+    ];
+    let paths = |parameters: &[Value]| json!({"/a": {"get": {"parameters": parameters}}});
+    let trimmed = import(&with_paths(&paths(&parameters)), &[]).stdout;
+    parameters.push(parameter("Api-Version", "header"));
+    let sandbox = with_paths(&paths(&parameters));
+    import(&sandbox, &["--api", "http://127.0.0.1:1"]);
+    passes(&sandbox, "scenarios:
+  - name: the API gets its own names
+    steps:
+      - call: get_a
+        with: {page_size2: a, page_size: b, Date_lt: c}
+        api: {request: GET /a, query: {'page[size]': a, page_size: b, 'Date<': c}, headers: {Api-Version: v2}}
+");
+    sandbox.write("design.yaml", trimmed);
+    let diff = sandbox.run(&["diff", "design.yaml", "openapi.yaml"]);
+    assert_has(&diff.exits(0).stdout, "No changes.");
+}
+
+#[test]
+fn a_media_type_may_be_a_reference_and_a_body_may_need_some_field() {
+    let content = json!({"application/json": {"$ref": "#/paths/x-json"}});
+    let paths = json!({
+        "/a": {"get": {"parameters": [{"name": "n", "in": "query", "content": content}]}},
+        "/b": taking(&json!({"properties": {"a": {}, "b": {}}, "minProperties": 1})),
+        "x-json": {"schema": {"type": "boolean"}},
+    });
+    design_has(
+        &paths,
+        &[
+            "n?: {type: boolean, style: json}",
+            "Give at least one of these: a; b.",
+        ],
+    );
+}
+
+#[test]
+fn what_a_design_cannot_spell_is_not_sent_in_another_way() {
+    let query = json!({"name": "q", "in": "querystring", "content": {"application/json": {}}});
+    let sandbox = with_paths(&json!({"/a": {"get": {"parameters": [query]}}}));
+    assert_has(&import(&sandbox, &[]).stderr, "lost its parameter `q`");
+
+    let ids = json!({"name": "ids", "in": "path", "type": "array", "collectionFormat": "pipes"});
+    let document = json!({"swagger": "2.0", "paths": {"/{ids}": {"get": {"parameters": [ids]}}}});
+    let sandbox = Sandbox::new();
+    sandbox.write("openapi.yaml", document.to_string());
+    let design = import(&sandbox, &[]).stdout;
+    assert_has(&design, "ids: {type: string");
+    assert_has(&design, "Separate the items with `|`.");
 }
