@@ -29,6 +29,12 @@ pub fn diff_upstream(
         let [api, method, path] =
             ["api", "method", "path"].map(|key| own.request.text_at(key).unwrap_or_default());
         let route = format!("{method} {path}");
+        // Several operations may share a route.
+        let namesake = offered.get(own.name).filter(|theirs| {
+            ["method", "path"]
+                .iter()
+                .all(|key| theirs.request.get(key) == own.request.get(key))
+        });
         match names.get(&(api.to_owned(), route.clone())) {
             None => found.skipped.push(json::printable(&format!(
                 "`{}`, which goes to the API `{api}`",
@@ -39,7 +45,7 @@ pub fn diff_upstream(
                     .about(own.kind, own.name)
                     .add(true, "", format!("the API has no `{route}`"))
             }
-            Some(Some(name)) => match offered.get(name.as_str()) {
+            Some(Some(name)) => match namesake.or(offered.get(name.as_str())) {
                 Some(theirs) => compare(&own, theirs, &mut found.about(own.kind, own.name)),
                 None => found.about(own.kind, own.name).add(
                     true,

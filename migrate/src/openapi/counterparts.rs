@@ -26,9 +26,15 @@ impl OpenApi {
 fn counterparts(source: Source<'_>, design: &Design) -> Result<Counterparts, Error> {
     let all = operations::all(source, &mut Vec::new()).map_err(refusal)?;
     let (mut exact, mut by_length) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+    // Operations share a route when only a query or a fragment tells their paths apart.
+    let mut namesakes = HashMap::new();
     for operation in &all {
         let segments = segments(&parameters::route(operation, &IndexMap::new()).0);
         let method = operation.method.as_str();
+        namesakes.insert(
+            (operation.name.as_str(), method, segments.clone()),
+            operation,
+        );
         exact.entry((method, segments.clone())).or_insert(operation);
         by_length
             .entry((method, segments.len()))
@@ -46,14 +52,18 @@ fn counterparts(source: Source<'_>, design: &Design) -> Result<Counterparts, Err
                 .zip(&own)
                 .all(|(theirs, own)| theirs == own || (theirs == "{}" && !own.is_empty()))
         };
-        let found = exact.get(&(method, own.clone())).copied().or_else(|| {
-            let near = by_length
-                .get(&(method, own.len()))?
-                .iter()
-                .filter(|(theirs, _)| fits(theirs));
-            near.min_by_key(|(theirs, _)| theirs.iter().filter(|one| *one == "{}").count())
-                .map(|(_, operation)| *operation)
-        });
+        let namesake = namesakes.get(&(endpoint.name.as_str(), method, own.clone()));
+        let found = namesake
+            .or(exact.get(&(method, own.clone())))
+            .copied()
+            .or_else(|| {
+                let near = by_length
+                    .get(&(method, own.len()))?
+                    .iter()
+                    .filter(|(theirs, _)| fits(theirs));
+                near.min_by_key(|(theirs, _)| theirs.iter().filter(|one| *one == "{}").count())
+                    .map(|(_, operation)| *operation)
+            });
         if let Some(operation) = found {
             let kind = request.body.as_ref().map(|kind| kind.as_str());
             let kind = kind.map_or("json".to_owned(), |kind| {

@@ -99,3 +99,12 @@ fn what_a_design_cannot_spell_is_not_sent_in_another_way() {
     assert_has(&design, "ids: {type: string");
     assert_has(&design, "Separate the items with `|`.");
 }
+
+#[test]
+fn diff_tells_apart_operations_that_share_a_route() {
+    let getting = |name: &str| json!({"get": {"operationId": name, "parameters": [{"name": name, "in": "query"}]}});
+    let sandbox = with_paths(&json!({"/a#one": getting("one"), "/a#two": getting("two")}));
+    import(&sandbox, &[]);
+    let diff = sandbox.run(&["diff", "design.yaml", "openapi.yaml"]);
+    assert_has(&diff.exits(0).stdout, "No changes.");
+}
