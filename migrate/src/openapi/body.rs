@@ -1,5 +1,6 @@
 //! The body of a request, as fields.
 
+use indexmap::IndexMap;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 use mcp_gen_listing::schema::is_assertion;
@@ -396,18 +397,23 @@ fn takes_file(schemas: &mut Schemas<'_>, content: &Json) -> bool {
 
 /// Only a field at the top can be a file. If a choice has one, the fields of all go there. Gives whether they did.
 fn flatten(schemas: &mut Schemas<'_>, keywords: &mut Keywords) -> bool {
+    let mut offered: IndexMap<String, Vec<Json>> = IndexMap::new();
+    for choice in choices(keywords) {
+        for (name, field) in fields(&schemas.merged(choice)) {
+            offered.entry(name.clone()).or_default().push(field.clone());
+        }
+    }
     let mut all: Keywords = fields(keywords).iter().cloned().collect();
     let mut has_file = false;
-    for choice in choices(keywords) {
-        let choice = schemas.merged(choice);
-        for (name, field) in fields(&choice) {
-            let is_sent_as_file = is_upload(schemas, field);
-            has_file |= is_sent_as_file;
-            let known = all.entry(name.clone()).or_insert_with(|| field.clone());
-            if !is_sent_as_file && *known != *field {
-                *known = object([("anyOf", Json::Array(vec![known.clone(), field.clone()]))]);
-            }
-        }
+    for (name, mut forms) in offered {
+        forms.dedup();
+        let file = forms.iter().position(|form| is_upload(schemas, form));
+        has_file |= file.is_some();
+        all.entry(name)
+            .or_insert(match file.or((forms.len() == 1).then_some(0)) {
+                Some(index) => forms.swap_remove(index),
+                None => object([("anyOf", Json::Array(forms))]),
+            });
     }
     if has_file {
         keywords.insert("properties".to_owned(), to_json(all));
