@@ -176,6 +176,28 @@ fn codexs_servers_may_be_written_in_any_form() {
 }
 
 #[test]
+fn codexs_entry_is_replaced_where_it_stands_and_the_comments_above_it_stay() {
+    let sandbox = shop();
+    let top = "# Mine.\n[mcp_servers.shop]\n";
+    let old = "command = 'old'\n[mcp_servers.shop.env]\nA = 'old'\n";
+    sandbox.write("settings", format!("{top}{old}\n[tui]\n"));
+    install(&sandbox, "codex", &["--replace"]).exits(0);
+    let new = sandbox.read("settings");
+    assert!(new.starts_with(top), "{new}");
+    assert!(new.ends_with("env = {}\n\n[tui]\n"), "{new}");
+
+    for text in [
+        top,
+        "[mcp_servers]\n# Mine.\nshop = {command = 'old'}\n",
+        "# Mine.\nmcp_servers.shop.command = 'old'\n",
+    ] {
+        sandbox.write("settings", text);
+        install(&sandbox, "codex", &["--remove"]).exits(0);
+        assert_has(&sandbox.read("settings"), "# Mine.\n");
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_edited_safely_is_left_alone() {
     let cases: [(&str, &[u8], &str); 9] = [
         ("cursor", b"{\n\"a\": 1\n\"b\": 2}", "on line"),
