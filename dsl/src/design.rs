@@ -26,6 +26,7 @@ pub struct Design {
     sources: Sources,
     files: Vec<PathBuf>,
     folders: Vec<PathBuf>,
+    absolute_path: Option<PathBuf>,
     /// What only the reader could see, kept for [`Self::lint`].
     warnings: Vec<Diagnostic>,
 }
@@ -88,6 +89,7 @@ impl Design {
                     .chain(draft.embedded)
                     .collect(),
                 folders: draft.folders,
+                absolute_path: draft.absolute_path,
                 model: draft.model,
                 written: draft.written,
                 warnings: draft.warnings,
@@ -145,6 +147,12 @@ impl Design {
     /// The folders of its skills. A file that is added to one changes the design.
     pub fn folders(&self) -> &[PathBuf] {
         &self.folders
+    }
+
+    /// A file or folder that it names by an absolute path, if there is one.
+    #[doc(hidden)]
+    pub fn absolute_path(&self) -> Option<&Path> {
+        self.absolute_path.as_deref()
     }
 
     /// The texts that the model's spans point into.

@@ -147,6 +147,8 @@ fn what_cannot_be_packaged_is_refused_with_nothing_written() {
         sandbox.write("design.yaml", design);
         package(&sandbox, &["design.yaml", NAME]).fails_with(cause);
     }
+    let whole = sandbox.path("design.yaml");
+    package(&sandbox, &[whole.to_str().unwrap(), NAME]).fails_with("absolute path");
     assert!(!sandbox.path("dist").exists());
 }
 

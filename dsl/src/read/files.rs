@@ -17,7 +17,10 @@ impl Reader<'_> {
     pub(super) fn path(&mut self, node: &Node) -> Option<Spanned<PathBuf>> {
         let written = self.text(node)?;
         let folder = self.sources.file(node.span.file)?.path().parent();
-        let path = folder.unwrap_or(Path::new("")).join(written.value);
+        let path = folder.unwrap_or(Path::new("")).join(&written.value);
+        if Path::new(&written.value).has_root() {
+            self.absolute_path = Some(path.clone());
+        }
         Some(node.span.with(path))
     }
 

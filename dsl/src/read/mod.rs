@@ -49,6 +49,7 @@ pub(crate) struct Draft {
     pub(crate) written: Vec<(&'static str, Node)>,
     pub(crate) embedded: Vec<PathBuf>,
     pub(crate) folders: Vec<PathBuf>,
+    pub(crate) absolute_path: Option<PathBuf>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -73,6 +74,7 @@ pub(crate) fn design(
         patterns: HashMap::new(),
         embedded: BTreeMap::new(),
         folders: Vec::new(),
+        absolute_path: None,
         views: Vec::new(),
         templates: minijinja::Environment::new(),
         incomplete: false,
@@ -83,6 +85,7 @@ pub(crate) fn design(
         written: reader.written,
         embedded: reader.embedded.into_keys().collect(),
         folders: reader.folders,
+        absolute_path: reader.absolute_path,
         warnings: reader.warnings,
     })
 }
@@ -105,6 +108,7 @@ struct Reader<'a> {
     embedded: BTreeMap<PathBuf, Arc<[u8]>>,
     /// Those of skills, in which a new file changes the design.
     folders: Vec<PathBuf>,
+    absolute_path: Option<PathBuf>,
     /// Of the tools that were read so far.
     views: Vec<Resource>,
     templates: minijinja::Environment<'static>,

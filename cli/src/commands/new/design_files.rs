@@ -59,7 +59,7 @@ fn split(path: &Path) -> Outcome<(PathBuf, &OsStr)> {
 }
 
 /// The way to `file` from the design at `path`, unless the design names it by an absolute path.
-pub(crate) fn relative<'a>(file: &'a Path, path: &Path) -> Option<&'a Path> {
+fn relative<'a>(file: &'a Path, path: &Path) -> Option<&'a Path> {
     let written = file.strip_prefix(path.parent()?).ok()?;
     written.is_relative().then_some(written)
 }

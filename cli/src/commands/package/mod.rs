@@ -138,8 +138,7 @@ fn served_files(path: &Path, design: &Design) -> Outcome<Vec<(String, PathBuf)>>
             "the design needs Rust, and is in no crate; make one with `mcp-gen new --design`, and package its copy",
         ));
     }
-    let is_fixed = |file: &&PathBuf| design_files::relative(file, path).is_none();
-    if let Some(file) = design.files().iter().find(is_fixed) {
+    if let Some(file) = design.absolute_path() {
         return Err(Fault::input(format!(
             "the design names `{}` by an absolute path, which another machine will not have",
             file.display()
