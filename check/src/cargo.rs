@@ -21,9 +21,13 @@ pub struct Package {
     pub folder: PathBuf,
     /// Whether its build script has the generator.
     pub generates_itself: bool,
-    workspace: PathBuf,
+    /// Its name in that file.
+    pub name: String,
+    /// The program that `cargo run` starts, if that is clear.
+    pub program: Option<String>,
+    /// The folder of its workspace.
+    pub workspace: PathBuf,
     target: PathBuf,
-    programs: Vec<String>,
 }
 
 /// What becomes of cargo's own stderr.
@@ -43,9 +47,19 @@ struct Metadata {
 
 #[derive(Deserialize)]
 struct Member {
+    name: String,
+    default_run: Option<String>,
     manifest_path: PathBuf,
     dependencies: Vec<Dependency>,
     targets: Vec<Target>,
+}
+
+impl Member {
+    fn program(&self) -> Option<String> {
+        let mut programs = self.targets.iter().filter(|target| target.kind == ["bin"]);
+        let only = programs.next().filter(|_| programs.next().is_none());
+        (self.default_run.clone()).or(only.map(|target| target.name.clone()))
+    }
 }
 
 #[derive(Deserialize)]
@@ -94,22 +108,18 @@ impl Package {
         Ok(metadata.packages.iter().find(is_here).map(|member| Self {
             folder: folder.to_owned(),
             generates_itself: member.dependencies.iter().any(is_generator),
+            name: member.name.clone(),
+            program: member.program(),
             workspace: metadata.workspace_root.clone(),
             target: metadata.target_directory.clone(),
-            programs: (member.targets.iter())
-                .filter(|target| target.kind == ["bin"])
-                .map(|target| format!("{}{EXE_SUFFIX}", target.name))
-                .collect(),
         }))
     }
 
-    /// The newer of the debug and release builds of its program, if it has just one program.
+    /// The newer of the debug and release builds of its program.
     pub fn latest_build(&self) -> Option<PathBuf> {
-        let [program] = &self.programs[..] else {
-            return None;
-        };
+        let program = format!("{}{EXE_SUFFIX}", self.program.as_ref()?);
         let builds = ["debug", "release"].into_iter().filter_map(|profile| {
-            let path = self.target.join(profile).join(program);
+            let path = self.target.join(profile).join(&program);
             Some((path.metadata().ok()?.modified().ok()?, path))
         });
         builds.max().map(|(_, path)| path)

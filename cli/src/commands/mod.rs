@@ -18,6 +18,7 @@ mod openapi;
 pub(crate) mod package;
 pub(crate) mod schema;
 pub(crate) mod serve;
+mod server_crate;
 mod sign_in;
 pub(crate) mod stub;
 mod subsets;

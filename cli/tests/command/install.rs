@@ -253,13 +253,38 @@ fn a_design_that_needs_rust_needs_a_program() {
     install(&sandbox, "cursor", &["--program", PROGRAM]).exits(0);
     let wanted = json!({"type": "stdio", "command": PROGRAM, "args": [], "env": {}});
     assert_eq!(entry(&sandbox, "tiny"), wanted);
+}
 
-    sandbox.run(&["new", "demo"]).exits(0);
-    let mut unbuilt = sandbox.command(&["install", "demo/design.yaml", "--host", "cursor"]);
-    unbuilt
-        .args(["--file", "settings"])
-        .env("CARGO_TARGET_DIR", sandbox.path("target"));
-    Ran::of(&mut unbuilt).fails_with("run `cargo build --release`");
+#[test]
+fn a_crates_program_is_started_for_its_own_design_only() {
+    let sandbox = shop();
+    // A design with a file above it lies in a folder of the crate.
+    let design = "{name: shop, version: 1.0.0, include: [../hours.yaml]}";
+    sandbox.write("api/main.yaml", design);
+    let included = "resources: {hours: {uri: 'shop://hours', text: Always.}}";
+    sandbox.write("hours.yaml", included);
+    let new = ["new", "demo", "--design", "api/main.yaml"];
+    sandbox.run(&new).exits(0);
+    let print = |design: &str| {
+        let mut command = sandbox.command(&["install", design, "--host", "cursor"]);
+        command.args(["--file", "settings", "--print"]);
+        Ran::of(command.env("CARGO_TARGET_DIR", sandbox.path("target")))
+    };
+    let own = "demo/design/api/main.yaml";
+    print(own).fails_with("run `cargo build --release`");
+
+    let suffix = std::env::consts::EXE_SUFFIX;
+    sandbox.write(&format!("target/release/demo{suffix}"), "");
+    assert_has(&print(own).exits(0).stdout, r#""args": []"#);
+    sandbox.write("demo/other.yaml", SHOP);
+    assert_has(&print("demo/other.yaml").exits(0).stdout, r#"["serve", "#);
+
+    sandbox.write("demo/src/bin/tool.rs", "");
+    print(own).fails_with("`default-run`");
+    let manifest = sandbox.read("demo/Cargo.toml");
+    let chosen = manifest.replace("[package]", "[package]\ndefault-run = 'demo'");
+    sandbox.write("demo/Cargo.toml", chosen);
+    assert_has(&print(own).exits(0).stdout, r#""args": []"#);
 }
 
 #[cfg(unix)]

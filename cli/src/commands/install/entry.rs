@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use mcp_gen_check::Package;
 use mcp_gen_dsl::Design;
 use mcp_gen_lowering::environment::variables;
 
 use super::Args;
+use crate::commands::server_crate;
 use crate::fault::{Fault, Outcome};
-use crate::manifest::Manifest;
 
 pub(super) struct Entry {
     pub(super) command: String,
@@ -68,21 +67,12 @@ fn compiled(args: &Args, design: &Design) -> Outcome<Option<PathBuf>> {
             ))),
         };
     }
-    // A crate may add policy to a design that needs no Rust.
-    let beside = args.design.parent().and_then(Manifest::read);
-    let has_crate = beside.is_some_and(|manifest| manifest.runtime_features().is_some());
-    if !has_crate && mcp_gen_interpreter::server(design).is_ok() {
+    let Some((package, _)) = server_crate::find(&args.design, design)? else {
         return Ok(None);
-    }
-    let Some(package) = Package::around(&args.design).map_err(Fault::input)? else {
-        return Err(Fault::input(
-            "the design needs Rust code, and is in no crate; \
-             make one with `mcp-gen new`, or name the compiled server with `--program`",
-        ));
     };
     let program = package.latest_build().ok_or_else(|| {
         Fault::input(format!(
-            "found no build of the crate in `{}`, or it has several programs; \
+            "found no build of the crate in `{}`; \
              run `cargo build --release`, or name the server with `--program`",
             package.folder.display()
         ))

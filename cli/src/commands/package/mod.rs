@@ -12,9 +12,9 @@ use mcp_gen_codegen::Design;
 use mcp_gen_templates::{Build, Image};
 use serde_json::Value;
 
-use self::compiled::Crate;
 use self::identity::Identity;
 use super::new::{design_files, source};
+use super::server_crate;
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
@@ -27,7 +27,7 @@ const MARK: &str = "Written by mcp-gen package";
 Example:
   mcp-gen package design.yaml --name io.github.example/shop --author 'Example Ltd'
 
-A design in a crate is compiled. Any other is bundled with mcp-gen, which serves it.")]
+A design with its code in a crate is compiled. Any other is bundled with mcp-gen, which serves it.")]
 pub(crate) struct Args {
     /// The design to package
     design: PathBuf,
@@ -51,14 +51,17 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Outcome {
     let design = Design::load(&args.design)?;
     let identity = Identity::new(&design, &args)?;
-    let compiled = Crate::around(&args.design, &design)?;
-    let served = match compiled {
-        Some(_) => Vec::new(),
+    let compiled = server_crate::find(&args.design, &design)?;
+    let served = match &compiled {
+        Some((package, _)) => {
+            compiled::note_outside_crates(package)?;
+            Vec::new()
+        }
         None => served_files(&args.design, &design)?,
     };
     let program = match (&args.binary, &compiled) {
         (Some(program), _) => program.clone(),
-        (None, Some(compiled)) => compiled.build()?,
+        (None, Some((package, program))) => compiled::build(package, program)?,
         (None, None) => std::env::current_exe().map_err(Fault::input)?,
     };
     let archive = bundle::archive(&design, &identity, &program, &served)?;
@@ -67,12 +70,10 @@ pub(crate) fn run(args: Args) -> Outcome {
     let source = source::find(None).ok();
     let git = source.as_ref().and_then(|source| source.repository());
     let (build, context) = match &compiled {
-        Some(Crate {
-            package,
-            binary,
-            workspace,
-            ..
-        }) => (Build::Crate { package, binary }, workspace),
+        Some((own, binary)) => {
+            let package = &own.name;
+            (Build::Crate { package, binary }, &own.workspace)
+        }
         None => {
             let (bundle, design) = (&identity.file, &served[0].0);
             (
@@ -132,12 +133,6 @@ pub(crate) fn run(args: Args) -> Outcome {
 
 /// The place in the bundle of each of the design's files, its own first.
 fn served_files(path: &Path, design: &Design) -> Outcome<Vec<(String, PathBuf)>> {
-    if let Err(found) = mcp_gen_interpreter::server(design) {
-        output::diagnostics(&found);
-        return Err(Fault::input(
-            "the design needs Rust, and is in no crate; make one with `mcp-gen new --design`, and package its copy",
-        ));
-    }
     if let Some(file) = design.absolute_path() {
         return Err(Fault::input(format!(
             "the design names `{}` by an absolute path, which another machine will not have",
