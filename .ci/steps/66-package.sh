@@ -14,6 +14,7 @@ tools=$root/target/ci/peers/package
 "$tools/bin/pip" install --quiet --disable-pip-version-check --requirement "$own/requirements.txt"
 PATH=$own/node_modules/.bin:$tools/bin:$PATH
 schema=$(echo "$tools"/lib/*/site-packages/skillsaw/schemas/mcp_registry/v2025_12_11/server.schema.json)
+# The hash is that of schemas/2025-12-11/server.schema.json in modelcontextprotocol/static at a9ba437d.
 sha256sum --check --quiet <<<"3fba09590c99f61735d234822279f4223fab9e300c0a81e81c91ab62a4114de0  $schema"
 
 # validate FOLDER USER_CONFIG: checks the files there, unpacks the bundle elsewhere, and writes a host's mcp.json for it.
