@@ -13,6 +13,8 @@ openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=t
 serves tls.sh
 for version in 1.1 2; do
     curl --silent --cacert cert.pem "--http$version" --write-out ' %{http_version}' "https://127.0.0.1:$port/health" | has "\"ok\"} $version"
+    # A client that is still sending gets its refusal.
+    head -c 1500000 /dev/zero | status --cacert cert.pem "--http$version" --data-binary @- "https://127.0.0.1:$port/mcp" | has 401
 done
 stop
 

@@ -111,6 +111,34 @@ async fn http_2_serves_calls_side_by_side_and_lets_them_finish_at_a_stop() {
 }
 
 #[tokio::test]
+async fn http_2_takes_a_long_token_and_resets_a_reply_that_is_not_read() {
+    let identity = Identity::new();
+    let (_server, peer) = serve(|server| {
+        identity
+            .secure(server)
+            .limits(|limits| limits.write_timeout = Duration::from_secs(1))
+    })
+    .await;
+    let stream = identity.connect(peer.address, "h2").await;
+    let mut builder = http2::Builder::new(TokioExecutor::new());
+    builder.initial_stream_window_size(0_u32);
+    let (mut sender, connection) = builder.handshake(stream).await.unwrap();
+    tokio::spawn(connection);
+
+    // The connection outlives the first reply.
+    for tool in ["whoami", "wait"] {
+        let mut request = call("localhost", tool);
+        let token = format!("Bearer {}", "x".repeat(16 * 1024));
+        request
+            .headers_mut()
+            .insert("authorization", token.parse().unwrap());
+        let answer = soon(sender.send_request(request)).await.unwrap();
+        assert_eq!(answer.status().as_u16(), 200);
+        assert!(soon(answer.into_body().collect()).await.is_err());
+    }
+}
+
+#[tokio::test]
 async fn http_1_works_too() {
     let identity = Identity::new();
     let (_server, peer) = serve(|server| identity.secure(server)).await;

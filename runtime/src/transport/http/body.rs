@@ -16,7 +16,7 @@ use crate::session::Reader;
 
 /// Events that are waiting go out in one frame, up to about this size. A longer one goes in parts,
 /// which need no copy and show that a slow client is still reading.
-const FRAME_BYTES: usize = 32 * 1024;
+pub(super) const FRAME_BYTES: usize = 32 * 1024;
 
 /// How long a client should wait before it resumes a stream.
 const RETRY_MILLISECONDS: u32 = 1000;

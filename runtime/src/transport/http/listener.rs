@@ -21,7 +21,7 @@ use crate::base::{CancelOnDrop, Cancellation, ServerError, opaque_debug};
 use crate::server::Server;
 
 /// How long a closing connection gets to deliver its last bytes.
-const LINGER: Duration = Duration::from_secs(2);
+pub(super) const LINGER: Duration = Duration::from_secs(2);
 
 /// A server that is listening. When the last clone is dropped, it frees its port and stops.
 ///
