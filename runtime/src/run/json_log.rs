@@ -38,6 +38,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> FormatEvent<S, JsonFields> for Json
             .field_format()
             .format_fields(Writer::new(&mut own), event)?;
         fields.extend(parse(&own));
+        // Some of OpenTelemetry's events have only a name.
+        let unworded = || event.metadata().name().into();
+        fields.entry("message").or_insert_with(unworded);
         fields.insert("target".to_owned(), event.metadata().target().into());
         writer.write_str(&line(*event.metadata().level(), fields))
     }

@@ -157,6 +157,21 @@ async fn every_line_of_a_json_log_is_an_object() {
     assert_eq!(parse(&said)["level"], "ERROR");
 }
 
+#[tokio::test]
+async fn a_collector_that_hangs_up_is_logged_in_lines_that_have_a_message() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move { while listener.accept().await.is_ok() {} });
+    let mut command = command(&["--log-format", "json"]);
+    command.env("OTEL_EXPORTER_OTLP_ENDPOINT", url);
+    let log = log_of(&mut command, &[traced_call("01")]).await;
+    assert!(log.contains("cannot export traces"), "{log}");
+    for line in log.lines() {
+        let fields: Value = serde_json::from_str(line).unwrap();
+        assert!(fields["message"].is_string(), "{line}");
+    }
+}
+
 /// Gives its URL, and each export that has the right path and key.
 async fn collector() -> (String, mpsc::UnboundedReceiver<ExportTraceServiceRequest>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -199,7 +214,12 @@ async fn spans_follow_the_client_and_are_sent_before_the_process_ends() {
         .env("OTEL_EXPORTER_OTLP_ENDPOINT", url)
         .env("OTEL_EXPORTER_OTLP_HEADERS", "x-key=open%20sesame")
         .env("OTEL_BSP_SCHEDULE_DELAY", "600000");
-    let requests = [traced_call("01"), traced_call("00"), ("made/up", json!({}))];
+    let requests = [
+        traced_call("01"),
+        traced_call("00"),
+        ("made/up", json!({})),
+        ("tasks/get", json!({})),
+    ];
     log_of(&mut command, &requests).await;
 
     let export = &exports.try_recv().unwrap().resource_spans[0];
@@ -208,8 +228,8 @@ async fn spans_follow_the_client_and_are_sent_before_the_process_ends() {
     let mut spans = export.scope_spans[0].spans.clone();
     spans.sort_by_key(|span| span.name.clone());
     let names: Vec<_> = spans.iter().map(|span| span.name.as_str()).collect();
-    assert_eq!(names, ["other", "tools/call whoami"]);
-    let (unknown, call) = (&spans[0], &spans[1]);
+    assert_eq!(names, ["other", "tasks/get", "tools/call whoami"]);
+    let (unknown, call) = (&spans[0], &spans[2]);
     assert_eq!(call.trace_id, [1; 16]);
     assert_eq!(call.parent_span_id, [2; 8]);
     assert!(unknown.parent_span_id.is_empty());

@@ -27,6 +27,7 @@ pub(super) struct Observation<'a> {
     method: &'a str,
     id: Value,
     operation: Option<Arc<Operation>>,
+    is_of_extension: bool,
     uri: Option<String>,
     trace_id: Option<String>,
     started: Instant,
@@ -66,6 +67,11 @@ impl<'a> Observation<'a> {
                 .map(String::from),
             trace_id: TraceParent::of(origin, params).map(|parent| parent.trace_id.to_owned()),
             operation,
+            is_of_extension: TaskMethod::parse(method).is_some()
+                || server
+                    .registry()
+                    .custom(method, OperationKind::Extension)
+                    .is_some(),
             started: Instant::now(),
             #[cfg(feature = "otel")]
             trace: None,
@@ -111,6 +117,7 @@ impl<'a> Observation<'a> {
     /// A client's own text in a label or in a span's name would make their number unbounded.
     fn known_method(&self) -> &str {
         let is_known = self.operation.is_some()
+            || self.is_of_extension
             || Method::parse(self.method).is_some()
             || NotificationMethod::parse(self.method).is_some();
         if is_known { self.method } else { "other" }
