@@ -89,6 +89,20 @@ fn one_header_is_the_credentials_of_every_server() {
 }
 
 #[test]
+fn a_document_in_place_of_a_design_gets_one_error_that_says_what_to_do() {
+    let sandbox = shop();
+    sandbox.write("swagger.json", r#"{"swagger": "2.0", "paths": {}}"#);
+    for command in ["lint", "catalog", "docs"] {
+        for file in ["openapi.yaml", "swagger.json"] {
+            let errors = sandbox.run(&[command, file]).exits(1).stderr;
+            assert_has(&errors, "mcp-gen import openapi");
+            assert_has(&errors, "mcp-gen serve");
+            assert_eq!(errors.matches("error[").count(), 1, "{errors}");
+        }
+    }
+}
+
+#[test]
 fn swagger_is_read() {
     let sandbox = Sandbox::new();
     sandbox.write("openapi.yaml", include_str!("openapi/swagger.yaml"));

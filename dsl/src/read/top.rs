@@ -27,6 +27,15 @@ impl Reader<'_> {
             self.wrong_shape(root, "a map", Some(help.to_owned()));
             return None;
         }
+        let version = root.get("openapi").or(root.get("swagger"));
+        if let (Some(version), None) = (version, root.get("name")) {
+            let error = Code::WrongShape
+                .error("expected a design, found an OpenAPI document")
+                .at(version.span, "")
+                .help("`mcp-gen import openapi FILE > design.yaml` makes a design of it")
+                .help("`mcp-gen serve FILE` serves it as it is");
+            return self.fail(error);
+        }
         let top = self.keys(root, root.span, &DESIGN);
         let included = self.included(&top);
         let files: Vec<&Keys> = included.iter().chain([&top]).collect();
