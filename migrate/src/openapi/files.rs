@@ -12,7 +12,7 @@ use mcp_gen_listing::Error;
 use mcp_gen_listing::json::{self, Inspect, object};
 
 use super::source::OpenApi;
-use super::syntax;
+use super::{identifiers, syntax};
 use crate::type_name;
 
 /// The largest file of a document, in bytes.
@@ -176,7 +176,7 @@ impl<'a> Loader<'a> {
                 ));
             }
         }
-        self.redirect(&mut root, 0);
+        self.link(&mut root, 0);
         let mut others = Vec::new();
         while others.len() + 1 < self.places.len() {
             if self.places.len() > MOST_FILES
@@ -194,7 +194,7 @@ impl<'a> Loader<'a> {
                 read.and_then(|text| self.parse(index, &text).map_err(|error| error.to_string()));
             others.push(match read {
                 Ok(mut content) => {
-                    self.redirect(&mut content, index);
+                    self.link(&mut content, index);
                     object([(self.stem(index).as_str(), content)])
                 }
                 Err(cause) => {
@@ -232,6 +232,21 @@ impl<'a> Loader<'a> {
             0 => "#".to_owned(),
             _ => format!("#/{FILES}/{}/{}", index - 1, self.stem(index)),
         }
+    }
+
+    fn reference(&self, index: usize, fragment: &str) -> String {
+        match index == 0 || fragment.is_empty() || fragment.starts_with('/') {
+            true => self.pointer(index) + fragment,
+            false => format!("{}/$anchor/{fragment}", self.pointer(index)),
+        }
+    }
+
+    fn link(&mut self, file: &mut Json, index: usize) {
+        for (anchor, pointer) in identifiers::resolve(file) {
+            let [from, to] = [anchor, pointer].map(|fragment| self.reference(index, &fragment));
+            self.found.anchors.entry(from).or_insert(to);
+        }
+        self.redirect(file, index);
     }
 
     /// Makes each reference in the file `from` a pointer into the one tree.
@@ -272,7 +287,7 @@ impl<'a> Loader<'a> {
                 .map(|place| self.places.insert_full(place).0),
         };
         match index {
-            Ok(index) => *reference = self.pointer(index) + fragment,
+            Ok(index) => *reference = self.reference(index, fragment),
             Err(cause) => drop(
                 self.found
                     .faults

@@ -3,6 +3,7 @@
 mod body;
 mod counterparts;
 mod files;
+mod identifiers;
 mod merge;
 mod operations;
 mod outputs;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{import, passes, taking, with_paths};
+use super::{import, passes, taking, tools, with_paths};
 use crate::support::{Sandbox, assert_has};
 
 #[track_caller]
@@ -107,4 +107,36 @@ fn diff_tells_apart_operations_that_share_a_route() {
     import(&sandbox, &[]);
     let diff = sandbox.run(&["diff", "design.yaml", "openapi.yaml"]);
     assert_has(&diff.exits(0).stdout, "No changes.");
+}
+
+#[test]
+fn a_reference_may_name_an_anchor_or_an_id() {
+    let fields = json!({
+        "anchor": {"$ref": "#flag"},
+        "id": {"$ref": "https://example.com/a/list"},
+        "relative": {"$ref": "https://example.com/a/sibling"},
+        "top": {"$ref": "urn:example:top"},
+        "far": {"$ref": "other.json#flag"},
+    });
+    let sandbox = with_paths(&json!({
+        "/a": taking(&json!({"properties": fields})),
+        "x-a/b": {"$anchor": "flag", "type": "boolean"},
+        "x-list": {
+            "$id": "https://example.com/a/list",
+            "type": "array",
+            "items": {"$ref": "#/$defs/item"},
+            "$defs": {"item": {"$anchor": "flag", "type": "string"}},
+        },
+        "x-sibling": {"$id": "https://example.com/a/sibling", "$ref": "list#flag"},
+        "x-top": {"$id": "urn:example:top", "$ref": "#/paths/x-a~1b"},
+    }));
+    let other = json!({"$defs": {"a": {"$anchor": "flag", "type": "number"}}});
+    sandbox.write("other.json", other.to_string());
+    assert!(!import(&sandbox, &[]).stderr.contains("any value"));
+    let takes = jsonschema::validator_for(&tools(&sandbox)[0]["inputSchema"]).unwrap();
+    let right = json!({"anchor": true, "id": ["a"], "relative": "a", "top": true, "far": 1});
+    assert!(takes.is_valid(&right));
+    for name in ["anchor", "id", "relative", "top", "far"] {
+        assert!(!takes.is_valid(&json!({name: [1]})), "{name}");
+    }
 }

@@ -10,6 +10,7 @@ use mcp_gen_listing::json::Inspect;
 use mcp_gen_listing::schema::Document;
 
 pub(super) use self::family::Family;
+use super::identifiers::step;
 
 const LONGEST_CHAIN: usize = 64;
 
@@ -21,6 +22,8 @@ pub struct OpenApi {
     pub(super) files: Vec<PathBuf>,
     /// Why a reference, or any that starts so, leads nowhere.
     pub(super) faults: HashMap<String, String>,
+    /// The pointer for each reference to an anchor of another file.
+    pub(super) anchors: HashMap<String, String>,
     pub(super) notes: Vec<String>,
 }
 
@@ -31,6 +34,7 @@ impl OpenApi {
             url,
             files: Vec::new(),
             faults: HashMap::new(),
+            anchors: HashMap::new(),
             notes: Vec::new(),
         }
     }
@@ -69,11 +73,7 @@ impl<'a> Source<'a> {
 
     /// A reference to the schema that has this name.
     pub(super) fn reference(self, name: &str) -> String {
-        let step = name
-            .replace('~', "~0")
-            .replace('/', "~1")
-            .replace('%', "%25");
-        format!("{}/{step}", self.schemas_pointer())
+        format!("{}/{}", self.schemas_pointer(), step(name))
     }
 
     fn schemas_pointer(self) -> &'static str {
@@ -84,7 +84,12 @@ impl<'a> Source<'a> {
     }
 
     pub(super) fn target(self, reference: &str) -> Result<&'a Json, String> {
-        self.document.resolve(reference).ok_or_else(|| {
+        let pointer = self
+            .api
+            .anchors
+            .get(reference)
+            .map_or(reference, String::as_str);
+        self.document.resolve(pointer).ok_or_else(|| {
             let file = reference.split('/').take(4).collect::<Vec<_>>().join("/");
             let fault = self
                 .api
