@@ -5,16 +5,13 @@ use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 use mcp_gen_listing::schema::is_assertion;
 
+use super::media::{self, is_json, kind};
 use super::merge::{Keywords, refuse_null, to_json, types};
 use super::operations::Operation;
 use super::parameters::{self, Argument, Declared, is_required};
 use super::schemas::Schemas;
 use super::source::Source;
 use super::{prose, unions};
-
-const JSON: &str = "application/json";
-pub(super) const FORM: &str = "application/x-www-form-urlencoded";
-const MULTIPART: &str = "multipart/form-data";
 
 pub(super) struct Body {
     /// The value of the request's `body`.
@@ -29,42 +26,11 @@ pub(super) struct Body {
 /// One of the ways in which an operation takes its body.
 struct Offer<'a> {
     kind: String,
+    media_type: &'a str,
     /// The request body, or Swagger's parameter.
     owner: &'a Json,
     /// What has the `schema`.
     content: &'a Json,
-}
-
-/// A media type, as the design language calls it.
-pub(super) fn kind(media_type: &str) -> String {
-    let essence = media_type.split([';', ',']).next().unwrap_or_default();
-    match essence.trim().to_ascii_lowercase().as_str() {
-        JSON | "*/*" | "application/*" | "application/*+json" => "json".to_owned(),
-        FORM => "form".to_owned(),
-        MULTIPART => "multipart".to_owned(),
-        range if range.contains('*') || !range.contains('/') => {
-            "application/octet-stream".to_owned()
-        }
-        other => other.to_owned(),
-    }
-}
-
-pub(super) fn is_json(kind: &str) -> bool {
-    kind == "json" || kind.ends_with("/json") || kind.ends_with("+json")
-}
-
-/// Swagger's `consumes`, as kinds.
-fn consumed(source: Source<'_>, operation: &Operation<'_>) -> Vec<String> {
-    let listed = operation
-        .json
-        .get("consumes")
-        .or(source.root().get("consumes"));
-    listed
-        .map_or(&[][..], Inspect::items)
-        .iter()
-        .filter_map(Json::as_str)
-        .map(kind)
-        .collect()
 }
 
 fn offers<'a>(
@@ -76,12 +42,13 @@ fn offers<'a>(
         .iter()
         .find(|((location, _), _)| *location == "body")
     {
-        let mut kinds = consumed(source, operation);
-        kinds.extend(kinds.is_empty().then(|| "json".to_owned()));
-        return Ok(kinds
+        let mut all = media::listed(source, operation, "consumes");
+        all.extend(all.is_empty().then_some("application/json"));
+        return Ok(all
             .into_iter()
-            .map(|kind| Offer {
-                kind,
+            .map(|media_type| Offer {
+                kind: kind(media_type),
+                media_type,
                 owner,
                 content: owner,
             })
@@ -94,6 +61,7 @@ fn offers<'a>(
     let offer = |(media_type, content): &'a (String, Json)| {
         Ok(Offer {
             kind: kind(media_type),
+            media_type,
             owner,
             content: source.follow(content)?,
         })
@@ -119,8 +87,16 @@ pub(super) fn read<'a>(
         "multipart" => 6,
         _ => 7,
     };
-    let body = match offers.iter().min_by_key(&mut rank) {
-        Some(offer) => Some(offered(schemas, operation, offer)),
+    let exact = offers.iter().find(|offer| {
+        let full = media::with_parameters(&offer.kind, offer.media_type);
+        Some(full.as_deref().unwrap_or(&offer.kind)) == preferred
+    });
+    let body = match exact.or_else(|| offers.iter().min_by_key(&mut rank)) {
+        Some(offer) => {
+            let mut body = offered(schemas, operation, offer);
+            body.kind = media::sent(schemas, &body.kind, offer.media_type);
+            Some(body)
+        }
         None => form_data(schemas, operation, declared, preferred),
     };
     let is_read = matches!(&*operation.method, "GET" | "HEAD");
@@ -324,8 +300,9 @@ fn form_data(
         .iter()
         .filter(|((location, _), _)| *location == "formData")
         .collect();
-    let kinds = consumed(schemas.source, operation);
-    let takes = |kind| kinds.iter().any(|one| one == kind);
+    let consumed = media::listed(schemas.source, operation, "consumes");
+    let find = |wanted: &str| consumed.iter().copied().find(|one| kind(one) == wanted);
+    let takes = |wanted: &str| find(wanted).is_some();
     let is_multipart = (takes("multipart") && (!takes("form") || preferred == Some("multipart")))
         || fields
             .iter()
@@ -343,8 +320,9 @@ fn form_data(
         argument
     };
     let arguments: Vec<_> = fields.into_iter().map(argument).collect();
+    let chosen = if is_multipart { "multipart" } else { "form" };
     (!arguments.is_empty()).then(|| Body {
-        kind: if is_multipart { "multipart" } else { "form" }.to_owned(),
+        kind: media::sent(schemas, chosen, find(chosen).unwrap_or_default()),
         arguments,
         is_open: false,
         rule: None,

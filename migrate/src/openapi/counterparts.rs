@@ -7,7 +7,7 @@ use mcp_gen_dsl::Design;
 use mcp_gen_listing::Error;
 
 use super::source::{OpenApi, Source};
-use super::{Choices, body, import, operations, parameters, refusal};
+use super::{Choices, import, media, operations, parameters, refusal};
 
 /// What a document says of a design's requests.
 pub struct Counterparts {
@@ -68,7 +68,8 @@ fn counterparts(source: Source<'_>, design: &Design) -> Result<Counterparts, Err
             let kind = request.body.as_ref().map(|kind| kind.as_str());
             let kind = kind.map_or("json".to_owned(), |kind| {
                 if kind.contains('/') {
-                    body::kind(kind)
+                    let essence = media::kind(kind);
+                    media::with_parameters(&essence, kind).unwrap_or(essence)
                 } else {
                     kind.to_owned()
                 }

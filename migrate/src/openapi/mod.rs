@@ -4,6 +4,7 @@ mod body;
 mod counterparts;
 mod files;
 mod identifiers;
+mod media;
 mod merge;
 mod operations;
 mod outputs;

@@ -8,7 +8,7 @@ use mcp_gen_listing::json::{Inspect, object};
 use super::merge::{Keywords, refuse_null, types};
 use super::operations::Operation;
 use super::schemas::Schemas;
-use super::{body, prose};
+use super::{media, prose};
 
 /// How many objects deep fields are named. The replies of a large API all lead to each other.
 const LEVELS: usize = 2;
@@ -26,7 +26,7 @@ pub(super) fn schema(schemas: &mut Schemas<'_>, operation: &Operation<'_>) -> Op
     let mut each = successes.map(|(_, reply)| {
         let reply = source.follow(reply).ok()?;
         let mut contents = reply.members_at("content").iter();
-        let json = contents.find(|(media_type, _)| body::is_json(&body::kind(media_type)));
+        let json = contents.find(|(media_type, _)| media::is_json(&media::kind(media_type)));
         let owner = json.map_or(reply, |(_, content)| content);
         source.follow(owner).ok()?.get("schema")
     });

@@ -5,7 +5,7 @@ use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::body::FORM;
+use super::media::FORM;
 use super::merge::{self, Keywords, types};
 use super::operations::Operation;
 use super::schemas::Schemas;

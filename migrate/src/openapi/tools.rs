@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 
-use super::body;
 use super::operations::Operation;
 use super::parameters::{self, Argument};
 use super::schemas::Schemas;
+use super::{body, media};
 use crate::mcp::RequestTool;
 use crate::unique;
 
@@ -32,6 +32,8 @@ pub(super) fn read<'a>(
         description.extend(body.rule.map(|rule| format!("\n\n{rule}")));
         arguments.extend(body.arguments);
     }
+    let accept = media::accept(schemas.source, operation, &declared);
+    request.extend(accept.map(|media_type| ("accept", media_type.into())));
     request
         .extend((!fixed.is_empty()).then(|| ("fixed", object([("query", Json::Object(fixed))]))));
     let tags: Vec<Json> = operation.tags().into_iter().map(Json::from).collect();

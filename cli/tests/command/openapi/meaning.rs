@@ -140,3 +140,35 @@ fn a_reference_may_name_an_anchor_or_an_id() {
         assert!(!takes.is_valid(&json!({name: [1]})), "{name}");
     }
 }
+
+#[test]
+fn the_parameters_of_a_media_type_are_sent_or_noted() {
+    let content =
+        |media_type: &str| json!({"content": {media_type: {"schema": {"properties": {"a": {}}}}}});
+    let accept =
+        json!({"name": "Accept", "in": "header", "schema": {"default": "application/x+json;v=4"}});
+    let sandbox = with_paths(&json!({
+        "/a": {"post": {
+            "requestBody": content("application/json; version=2"),
+            "responses": {"200": content("application/json; version=3")},
+        }},
+        "/b": {"post": {"parameters": [accept], "requestBody": content("application/json;charset=UTF-8")}},
+        "/c": {"post": {"requestBody": content("application/json; charset=latin1")}},
+        "/d": {"post": {"requestBody": content("multipart/form-data; version=2")}},
+    }));
+    let notes = import(&sandbox, &["--api", "http://127.0.0.1:1"]).stderr;
+    assert_has(&notes, "`post_c` lost the `charset=latin1`");
+    assert_has(&notes, "`post_d` lost the `version=2`");
+    passes(&sandbox, "scenarios:
+  - name: the API learns the version
+    steps:
+      - call: post_a
+        with: {a: 1}
+        api: {request: POST /a, body: {a: 1}, headers: {Content-Type: application/json; version=2, Accept: application/json; version=3}}
+      - call: post_b
+        with: {a: 1}
+        api: {request: POST /b, headers: {Content-Type: application/json, Accept: application/x+json; v=4}}
+");
+    let diff = sandbox.run(&["diff", "design.yaml", "openapi.yaml"]);
+    assert_has(&diff.exits(0).stdout, "No changes.");
+}
