@@ -35,15 +35,18 @@ fn style(parameter: &Parameter<'_>, body: Option<&Body>) -> Option<Diagnostic> {
         (Location::Path, _) => &[Simple, Label, Matrix, Json],
         (Location::Header, _) => &[Simple, Json],
         (Location::Cookie, _) => &[Form, Json],
-        (Location::Body, Some(Body::Multipart)) if !parameter.whole => &[Form, DeepObject, Json],
-        (Location::Query, _) | (Location::Body, Some(Body::Form)) if !parameter.whole => &[
-            Form,
-            SpaceDelimited,
-            PipeDelimited,
-            TabDelimited,
-            DeepObject,
-            Json,
-        ],
+        (Location::Query, _) | (Location::Body, Some(Body::Form | Body::Multipart))
+            if !parameter.whole =>
+        {
+            &[
+                Form,
+                SpaceDelimited,
+                PipeDelimited,
+                TabDelimited,
+                DeepObject,
+                Json,
+            ]
+        }
         (Location::Query | Location::Body, _) => {
             let written = placement.style.map(|style| style.span);
             let span = written.or(placement.explode.map(|explode| explode.span))?;

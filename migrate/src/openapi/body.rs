@@ -231,7 +231,12 @@ fn members(schemas: &mut Schemas<'_>, offer: &Offer<'_>, mut keywords: Keywords)
         "not",
         "if",
         "unmerged",
+        "const",
+        "enum",
+        "dependencies",
         "dependentRequired",
+        "dependentSchemas",
+        "propertyNames",
         "minProperties",
         "maxProperties",
         "patternProperties",
@@ -265,15 +270,16 @@ fn members(schemas: &mut Schemas<'_>, offer: &Offer<'_>, mut keywords: Keywords)
             {
                 argument.keys.push(("style", "json".into()));
             }
-            "form" => argument.style(schemas.source, rules, &keywords),
+            "form" => argument.style(schemas, rules, &keywords),
             "multipart" => {
-                if rules.text_at("style") == Some("deepObject") {
-                    argument.keys.push(("style", "deepObject".into()));
+                if has_style {
+                    argument.style(schemas, rules, &keywords);
                 }
                 // Since 3.1, a file may have no schema but its media type.
                 let is_binary = |one: &str| !is_json(one) && !one.starts_with("text/");
-                if rules.text_at("contentType").is_some_and(is_binary)
-                    && !keywords.keys().any(|key| is_assertion(key))
+                if (rules.text_at("contentType").is_some_and(is_binary)
+                    && !keywords.keys().any(|key| is_assertion(key)))
+                    || keywords.get("contentEncoding") == Some(&"binary".into())
                 {
                     keywords.insert("format".to_owned(), "binary".into());
                 }
@@ -310,7 +316,6 @@ fn form_data(
     let argument = |((_, name), field): (&(&str, String), &&Json)| {
         let mut argument = parameters::argument(schemas, name, "body", field);
         if is_multipart {
-            argument.keys.retain(|(key, _)| *key != "style");
             as_part(
                 schemas,
                 &mut argument,
@@ -412,7 +417,9 @@ fn as_part(schemas: &mut Schemas<'_>, argument: &mut Argument, keywords: &Keywor
                 .into_iter()
                 .chain(bounds.into_iter().flatten()),
         );
-        argument.keys.retain(|(key, _)| *key != "explode");
+        argument
+            .keys
+            .retain(|(key, _)| !matches!(*key, "style" | "explode"));
     } else if keywords.get("format") == Some(&"byte".into())
         || keywords.contains_key("contentEncoding")
     {

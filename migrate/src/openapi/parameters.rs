@@ -79,10 +79,10 @@ impl Argument {
     }
 
     /// Takes `style` and `explode`, or `collectionFormat`, from `rules`, where they differ from the defaults.
-    pub(super) fn style(&mut self, source: Source<'_>, rules: &Json, keywords: &Keywords) {
+    pub(super) fn style(&mut self, schemas: &mut Schemas<'_>, rules: &Json, keywords: &Keywords) {
         let is_pair = matches!(self.location, "query" | "body" | "cookie");
         let (style, explode) = match rules.text_at("collectionFormat") {
-            _ if !source.is_swagger() => (rules.text_at("style"), rules.flag_at("explode")),
+            _ if !schemas.source.is_swagger() => (rules.text_at("style"), rules.flag_at("explode")),
             _ if !is_pair || types(keywords) != ["array"] => return,
             Some("multi") => return,
             Some("ssv") => (Some("spaceDelimited"), None),
@@ -100,6 +100,18 @@ impl Argument {
             ],
             _ => &[],
         };
+        let usual = if is_pair { "form" } else { "simple" };
+        if let Some(lost) = style.filter(|style| *style != usual && !known.contains(style)) {
+            let name = &self.name;
+            let encoded = if lost == "cookie" {
+                ", percent-encoded"
+            } else {
+                ""
+            };
+            schemas.note(format_args!(
+                "lost the `style: {lost}` of `{name}`, which is sent as `{usual}`{encoded}"
+            ));
+        }
         let style = style.filter(|style| known.contains(style));
         self.keys.extend(style.map(|style| ("style", style.into())));
         let is_scalar = matches!(
@@ -269,7 +281,7 @@ pub(super) fn argument(
     argument.annotate("deprecated", parameter.flag_at("deprecated"));
     match is_json {
         true => argument.keys.push(("style", "json".into())),
-        false => argument.style(schemas.source, parameter, &keywords),
+        false => argument.style(schemas, parameter, &keywords),
     }
     argument
 }

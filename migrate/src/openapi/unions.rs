@@ -1,5 +1,6 @@
 //! `oneOf`, `anyOf` and `discriminator`, rewritten so that each choice says all that holds for it.
 
+use std::collections::HashSet;
 use std::ptr;
 
 use indexmap::IndexMap;
@@ -20,6 +21,14 @@ pub(super) fn only_adds_rules(choices: &Json) -> bool {
                 name.as_str() == Some("object") && choice.get("required").is_some()
             })
     })
+}
+
+/// Whether an `enum` picks from choices that are constants, so that they add nothing to it.
+fn picks_constants(keywords: &Keywords, choices: &Json) -> bool {
+    let picked = keywords.get("enum").map_or(&[][..], Inspect::items);
+    let constants = choices.items().iter().filter_map(|one| one.get("const"));
+    let constants: HashSet<_> = constants.map(Inspect::key).collect();
+    !picked.is_empty() && picked.iter().all(|one| constants.contains(&one.key()))
 }
 
 pub(super) fn spell_out(source: Source<'_>, keywords: &mut Keywords) {
@@ -46,6 +55,7 @@ pub(super) fn spell_out(source: Source<'_>, keywords: &mut Keywords) {
             .is_some_and(|choices| !only_adds_rules(choices))
     });
     let mut choices = match key.and_then(|key| keywords.shift_remove(key)) {
+        Some(choices) if picks_constants(keywords, &choices) => return,
         Some(choices) => choices.items().to_vec(),
         None if tag.is_none() => return,
         None if !mapping.is_empty() => mapping.values().map(|(one, _)| one.clone()).collect(),

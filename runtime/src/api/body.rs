@@ -140,12 +140,19 @@ fn add_parts(argument: &Argument<'_>, parts: &mut Vec<Vec<u8>>) -> Result<(), Vi
     };
     if json.is_array() && !as_json && !parameter.file && !parameter.explodes() {
         let texts: Vec<_> = values.iter().map(|value| value.to_text()).collect();
-        if texts.iter().any(|text| text.contains(',')) {
-            return Err(
-                argument.refused("must have no comma in an item, since commas separate them")
-            );
+        let (separator, refusal) = match parameter.style() {
+            Style::SpaceDelimited => (" ", styles::HOLDS_SEPARATOR),
+            Style::PipeDelimited => ("|", styles::HOLDS_SEPARATOR),
+            Style::TabDelimited => ("\t", styles::HOLDS_SEPARATOR),
+            _ => (
+                ",",
+                "must have no comma in an item, since commas separate them",
+            ),
+        };
+        if texts.iter().any(|text| text.contains(separator)) {
+            return Err(argument.refused(refusal));
         }
-        add(None, None, texts.join(",").as_bytes());
+        add(None, None, texts.join(separator).as_bytes());
         return Ok(());
     }
     for value in values {

@@ -24,6 +24,9 @@ const LONGEST_NAME: usize = 512;
 /// Why a value cannot be sent. It completes "the value …".
 pub(super) type Refusal = &'static str;
 
+pub(super) const HOLDS_SEPARATOR: Refusal =
+    "must have no item that holds the character which separates them";
+
 /// A name and a value, both percent-encoded.
 pub(super) type Pair = (String, String);
 
@@ -178,7 +181,7 @@ fn add_pairs(
             (value.texts().iter().map(|it| (name.clone(), encode(it)))).collect()
         }
         _ if separator.is_some_and(|separator| value.has_item_with(separator)) => {
-            return Err("must have no item that holds the character which separates them");
+            return Err(HOLDS_SEPARATOR);
         }
         _ => vec![(name, value.joined(spelled, encode))],
     });

@@ -23,6 +23,7 @@ fn every_spelling_of_a_file_is_a_file_part() {
         "images": {"anyOf": [file, {"type": "array", "items": file}]},
         "link": {"type": "array", "items": {"type": "string"}},
         "photo": {},
+        "sticker": {"type": "string", "contentEncoding": "binary"},
     });
     let encoding = json!({"link": {"style": "deepObject"}, "photo": {"contentType": "image/png"}});
     let paths = json!({
@@ -38,6 +39,7 @@ fn every_spelling_of_a_file_is_a_file_part() {
             "images?: array<bytes>",
             "link?: {type: array<string>, style: deepObject}",
             "photo?: {type: bytes",
+            "sticker?: {type: bytes",
         ],
     );
 }
@@ -171,4 +173,61 @@ fn the_parameters_of_a_media_type_are_sent_or_noted() {
 ");
     let diff = sandbox.run(&["diff", "design.yaml", "openapi.yaml"]);
     assert_has(&diff.exits(0).stdout, "No changes.");
+}
+
+#[test]
+fn a_part_joins_its_items_as_the_document_says() {
+    let list = |name: &str| json!({"name": name, "in": "formData", "type": "array", "items": {"type": "string"}, "collectionFormat": name});
+    let post =
+        json!({"consumes": ["multipart/form-data"], "parameters": [list("pipes"), list("ssv")]});
+    let sandbox = Sandbox::new();
+    let document = json!({"swagger": "2.0", "paths": {"/a": {"post": post}}});
+    sandbox.write("openapi.yaml", document.to_string());
+    import(&sandbox, &["--api", "http://127.0.0.1:1"]);
+    passes(
+        &sandbox,
+        "scenarios:
+  - name: each list is one part
+    steps:
+      - call: post_a
+        with: {pipes: [a, b]}
+        api: {request: POST /a, body: {$contains: a|b}}
+      - call: post_a
+        with: {ssv: [a, b]}
+        api: {request: POST /a, body: {$contains: a b}}
+",
+    );
+}
+
+#[test]
+fn a_style_or_a_rule_that_is_not_kept_gets_a_note() {
+    let rules = json!({
+        "properties": {"a": {}, "b": {}},
+        "dependencies": {"a": ["b"]},
+        "dependentRequired": {"a": ["b"]},
+        "dependentSchemas": {"a": {"required": ["b"]}},
+        "propertyNames": {"maxLength": 1},
+    });
+    let mut item = taking(&rules);
+    item["parameters"] = json!([{"name": "c", "in": "cookie", "style": "cookie"}]);
+    let notes = import(&with_paths(&json!({"/a": item})), &[]).stderr;
+    assert_has(&notes, "lost the `style: cookie` of `c`");
+    for rule in [
+        "dependencies",
+        "dependentRequired",
+        "dependentSchemas",
+        "propertyNames",
+    ] {
+        assert_has(&notes, &format!("leaves the `{rule}` of its body"));
+    }
+}
+
+#[test]
+fn an_enum_may_pick_from_a_choice_of_constants() {
+    let all = json!({"type": "string", "oneOf": [{"const": "user"}, {"const": "role"}]});
+    let fields = json!({"kind": {"enum": ["role"], "allOf": [all]}});
+    let sandbox = with_paths(&json!({"/a": taking(&json!({"properties": fields}))}));
+    let design = import(&sandbox, &[]).stdout;
+    assert_has(&design, "role");
+    assert!(!design.contains("user"), "{design}");
 }
