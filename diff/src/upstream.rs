@@ -263,6 +263,7 @@ fn compare(own: &Request<'_>, theirs: &Request<'_>, subject: &mut Subject<'_>) {
             .next()
             .unwrap_or_default()
             .eq_ignore_ascii_case(theirs)
+        && !(own.replace(' ', "")).eq_ignore_ascii_case(&theirs.replace(' ', ""))
     {
         subject.add(
             true,

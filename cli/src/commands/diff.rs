@@ -51,6 +51,11 @@ pub(crate) fn run(args: Args) -> Outcome {
 }
 
 fn compare(args: &Args) -> Outcome<Diff> {
+    if args.reading.detect(&args.old)?.is_some() {
+        return Err(Fault::usage(
+            "the first must be a design; `mcp-gen import openapi` prints one",
+        ));
+    }
     if let Some(document) = args.reading.detect(&args.new)? {
         return compare_with_api(args, &document);
     }
@@ -61,11 +66,6 @@ fn compare(args: &Args) -> Outcome<Diff> {
 }
 
 fn compare_with_api(args: &Args, document: &OpenApi) -> Outcome<Diff> {
-    if args.reading.detect(&args.old)?.is_some() {
-        return Err(Fault::usage(
-            "the first must be a design; `mcp-gen import openapi` prints one",
-        ));
-    }
     let design = Design::load(&args.old)?;
     if design.endpoints().next().is_none() {
         return Err(Fault::input(

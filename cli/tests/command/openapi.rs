@@ -100,6 +100,8 @@ fn a_document_in_place_of_a_design_gets_one_error_that_says_what_to_do() {
             assert_eq!(errors.matches("error[").count(), 1, "{errors}");
         }
     }
+    let diff = sandbox.run(&["diff", "swagger.json", "design.yaml"]);
+    assert_has(&diff.exits(2).stderr, "mcp-gen import openapi");
 }
 
 #[test]
