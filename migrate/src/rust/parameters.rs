@@ -55,7 +55,9 @@ impl ToolBuilder<'_> {
 
     /// A field that gives a `ty`, and the expression for that. `prefix` leads to the field, if it is a nested one.
     fn field(&mut self, name: &str, prefix: &str, ty: Ty) -> Result<(Field, String), String> {
-        let is_taken = prefix.is_empty() && (IN_SCOPE.contains(&name) || name == self.service);
+        // `the_` is kept for the bindings made here, so that none stands for another field.
+        let is_taken = name.starts_with("the_")
+            || prefix.is_empty() && (IN_SCOPE.contains(&name) || name == self.service);
         let spellings = [name.to_owned(), format!("r#{name}")].into_iter();
         let plain = spellings
             .filter(|text| text != "gen")

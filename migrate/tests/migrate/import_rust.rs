@@ -211,7 +211,7 @@ fn a_method_that_cannot_be_described_costs_only_itself() {
             pub fn at<Z: chrono::TimeZone>(&self, time: DateTime<Z>) {}
             pub fn zoned(&self, time: DateTime<other::Zone>) {}
             pub fn guess<T: Default>(&self) {}
-            pub fn clash(&self, aB: u8, a_b: u8) {}
+            pub fn clash(&self, aB: u8, A_b: u8) {}
         }";
     let imported = import(&[("shop.rs", source)], "Shop").unwrap();
     assert!(imported.design().contains("chrono::DateTime<chrono::Utc>"));
@@ -361,4 +361,21 @@ fn bytes_in_a_tuple_are_base64_or_noted() {
     let imported = binary.of_files(&[file]).unwrap();
     assert!(imported.design().contains("output: array<bytes>"));
     assert!(matches!(imported.notes(), [note] if note.ends_with("cannot be base64")));
+}
+
+#[test]
+fn names_that_are_alike_stay_apart() {
+    let source = "
+        pub struct Shop;
+        impl Shop {
+            pub fn getA(&self, aB: u8, a_b: u8) {}
+            pub fn get_a(&self, shop: u8, the_shop: u8) {}
+        }";
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
+    for call in [
+        "shop.getA(the_a_b, a_b)",
+        "shop.get_a(the_shop, the_the_shop)",
+    ] {
+        assert!(imported.design().contains(call), "{}", imported.design());
+    }
 }
