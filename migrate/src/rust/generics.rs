@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use quote::ToTokens;
 use syn::{GenericParam, TypeParamBound, WherePredicate};
 
-use super::attributes::written;
+use super::attributes::{derives, written};
 use super::index::{Index, Item, Method, segments};
 use super::resolve::Scope;
 use super::ty::{ANY, Ty, UNIT};
@@ -44,6 +44,9 @@ const DERIVED: [&str; 9] = [
     "Hash",
 ];
 
+/// How many `impl`s may lead to a trait, each through the bounds of the one before.
+const DEEPEST_IMPL: usize = 8;
+
 impl<'i> Scope<'i> {
     /// Inside an `impl`, for one instance of its type; none if it is for another instance.
     pub(super) fn of_impl(
@@ -64,7 +67,6 @@ impl<'i> Scope<'i> {
                 scope.define(&pattern.short(), actual);
                 continue;
             }
-            let outline = |ty: &Ty| ty.short().split('<').next().map(str::to_owned);
             if outline(&pattern) != outline(&actual) {
                 return None;
             }
@@ -94,6 +96,7 @@ impl<'i> Scope<'i> {
         if let Some((module, block)) = method.block {
             scope = Self::of_impl(index, module, block, instance)
                 .ok_or_else(|| format!("it belongs to `{}`", written(&block.self_ty)))?;
+            scope.check(&block.generics, DEEPEST_IMPL)?;
             scope.module = method.module;
         }
         let generics = &method.signature.generics;
@@ -103,14 +106,7 @@ impl<'i> Scope<'i> {
             let chosen = scope.choose(&name, generics);
             scope.define(&name, chosen);
         }
-        let of_impl = method.block.map(|(_, block)| &block.generics);
-        for (bounded, bounds) in of_impl.into_iter().chain([generics]).flat_map(predicates) {
-            let ty = scope.ty(&bounded);
-            let mut traits = bounds.into_iter().filter_map(|one| scope.one_trait(one));
-            if let Some((name, _)) = traits.find(|(name, _)| lacks(index, &ty, name)) {
-                return Err(format!("it needs `{}` to be `{name}`", ty.short()));
-            }
-        }
+        scope.check(generics, DEEPEST_IMPL)?;
 
         let bounds = predicates(generics).flat_map(|(_, bounds)| bounds);
         let mentions = [method.signature.inputs.to_token_stream().to_string()].into_iter();
@@ -140,6 +136,24 @@ impl<'i> Scope<'i> {
         let is_needed = arguments.iter().any(|argument| argument != "_");
         let turbofish = is_needed.then(|| format!("::<{}>", arguments.join(", ")));
         Ok((scope, turbofish.unwrap_or_default()))
+    }
+
+    /// Fails at the first bound that the source shows not to hold.
+    fn check(&self, generics: &syn::Generics, depth: usize) -> Result<(), String> {
+        for (bounded, bounds) in predicates(generics) {
+            let ty = self.ty(&bounded);
+            for (path, _) in bounds.into_iter().filter_map(|one| self.one_trait(one)) {
+                let holds = match self.index.item(&path) {
+                    Some(_) => has_own_trait(self.index, &ty, &path, depth),
+                    None => !lacks(self.index, &ty, &path),
+                };
+                if !holds {
+                    let name = last_word(&path);
+                    return Err(format!("it needs `{}` to be `{name}`", ty.short()));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// What to pass for the type parameter `name`.
@@ -260,6 +274,34 @@ pub(super) fn lacks(index: &Index, ty: &Ty, name: &str) -> bool {
         Ty::Reference(_) | Ty::Pointer { .. } => false,
         _ => name != "Default" && ty.parts().iter().any(|part| lacks(index, part, name)),
     }
+}
+
+/// Whether a type may have the trait at `path`, which the source defines.
+fn has_own_trait(index: &Index, ty: &Ty, path: &str, depth: usize) -> bool {
+    let name = last_word(path);
+    let is_derived = |item: &Item| !derives(item.attributes(), name).is_empty();
+    match ty {
+        Ty::Unknown(_) | Ty::Bound(..) => true,
+        Ty::Local { path, .. } if index.item(path).is_some_and(is_derived) => true,
+        _ if index.macro_names(&[name, last_word(&outline(ty))]) => true,
+        _ => index.impls_of_trait(path).any(|(module, block)| {
+            Scope::of_impl(index, module, block, ty)
+                .is_some_and(|scope| depth > 0 && scope.check(&block.generics, depth - 1).is_ok())
+        }),
+    }
+}
+
+/// A type without its parts.
+fn outline(ty: &Ty) -> String {
+    match ty {
+        Ty::Reference(_) => "&".to_owned(),
+        Ty::Tuple(parts) => format!("({})", parts.len()),
+        _ => ty.short().split('<').take(1).collect(),
+    }
+}
+
+fn last_word(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
 }
 
 /// Each bounded type with its bounds, whether they stand in the brackets or after `where`.

@@ -379,3 +379,40 @@ fn names_that_are_alike_stay_apart() {
         assert!(imported.design().contains(call), "{}", imported.design());
     }
 }
+
+#[test]
+fn a_bound_on_a_trait_of_the_source_must_hold() {
+    let source = "
+        pub trait Key {}
+        impl Key for String {}
+        impl<T: Key> Key for Vec<T> {}
+        impl<A: Key, B: Key> Key for (A, B) {}
+        macro_rules! keys { ($($ty:ty),*) => { $(impl Key for $ty {})* } }
+        keys!(u8, u16);
+        #[derive(Key)] pub struct Derived;
+        pub struct Plain;
+        pub trait Sorted {}
+        impl<T: Key> Sorted for T {}
+        pub struct Shop<K>(K);
+        impl<K: Key> Shop<K> { pub fn keyed(&self) {} }
+        impl<K> Shop<K> {
+            pub fn count(&self) {}
+            pub fn sorted(&self) where K: Sorted {}
+        }";
+    let notes = |key: &str| {
+        let imported = import(&[("shop.rs", source)], &format!("Shop<{key}>")).unwrap();
+        imported.notes().to_vec()
+    };
+    for key in ["String", "u16", "Vec<String>", "(u8, String)", "Derived"] {
+        assert!(notes(key).is_empty(), "{key}");
+    }
+    for key in ["u64", "Vec<bool>", "(u8, bool)", "Plain"] {
+        assert_eq!(
+            notes(key),
+            [
+                format!("`keyed` is not exposed: it needs `{key}` to be `Key`"),
+                format!("`sorted` is not exposed: it needs `{key}` to be `Sorted`"),
+            ]
+        );
+    }
+}

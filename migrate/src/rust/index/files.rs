@@ -136,6 +136,10 @@ impl Index {
                     self.add_module(source, item, pending);
                     continue;
                 }
+                syn::Item::Macro(item) if !is_never_built(&item.attrs) => {
+                    self.add_macro(&item);
+                    continue;
+                }
                 _ => continue,
             };
             let item = Item {
@@ -146,6 +150,15 @@ impl Index {
                 self.items.insert(format!("{module}::{name}"), item);
             }
         }
+    }
+
+    fn add_macro(&mut self, item: &syn::ItemMacro) {
+        let called = item.mac.path.segments.last().map(|last| &last.ident);
+        let name = item.ident.as_ref().or(called).map(ToString::to_string);
+        let text = item.mac.tokens.to_string();
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let known = self.macros.entry(name.unwrap_or_default()).or_default();
+        known.extend(words.map(str::to_owned));
     }
 
     fn add_module(&mut self, parent: &Source, item: syn::ItemMod, pending: &mut Vec<Source>) {

@@ -58,6 +58,23 @@ impl Index {
         })
     }
 
+    /// Each `impl` of the trait at `path`, for whatever type.
+    pub(crate) fn impls_of_trait<'i>(
+        &'i self,
+        path: &str,
+    ) -> impl Iterator<Item = (&'i str, &'i syn::ItemImpl)> {
+        self.impls.iter().filter_map(move |(module, block)| {
+            let (named, _) = block.trait_.as_ref()?;
+            (self.absolute(module, &segments(named)) == path).then_some((module.as_str(), block))
+        })
+    }
+
+    /// Whether one macro has all these words. That is the only sign of an `impl` that it writes.
+    pub(crate) fn macro_names(&self, words: &[&str]) -> bool {
+        let mut macros = self.macros.values();
+        macros.any(|known| words.iter().all(|word| known.contains(*word)))
+    }
+
     /// Whether an item derives the trait `name`, or has an `impl` of it.
     pub(crate) fn implements(&self, path: &str, name: &str) -> bool {
         self.item(path)

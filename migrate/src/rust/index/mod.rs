@@ -38,6 +38,8 @@ pub(super) struct Index {
     impls_by_type: HashMap<String, Vec<usize>>,
     files: HashSet<PathBuf>,
     impls: Vec<(String, syn::ItemImpl)>,
+    /// By a macro's name, the words in its definition and in its calls.
+    macros: HashMap<String, HashSet<String>>,
     /// Each module under a `cfg`, with that condition.
     conditional: Vec<(String, String)>,
 }
