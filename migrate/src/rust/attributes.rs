@@ -1,5 +1,6 @@
 //! Doc comments, derives, and serde's attributes.
 
+use pulldown_cmark::{BrokenLink, Event, Options, Parser, TagEnd};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, Meta, Token};
@@ -12,12 +13,16 @@ pub(super) fn docs(attributes: &[Attribute]) -> Option<String> {
     let comments: Vec<String> = comments
         .filter_map(|attribute| text_of(&attribute.meta))
         .collect();
-    let lines = comments
+    let lines: Vec<_> = comments
         .iter()
         .flat_map(|comment| comment.split('\n'))
-        .map(str::trim);
+        .map(str::trim)
+        .collect();
+    let markdown = without_links(&lines.join("\n"));
+    let is_prose =
+        |line: &&str| !line.trim_start_matches('#').starts_with(' ') && !line.starts_with("```");
     let mut text = String::new();
-    for line in lines.take_while(|line| !line.starts_with("# ") && !line.starts_with("```")) {
+    for line in markdown.lines().map(str::trim).take_while(is_prose) {
         let starts_a_line = line.is_empty() || line.starts_with("- ") || line.starts_with("* ");
         text += match text.chars().last() {
             None => "",
@@ -28,11 +33,32 @@ pub(super) fn docs(attributes: &[Attribute]) -> Option<String> {
         };
         text += line;
     }
-    // A link to another item leads nowhere for a model.
-    if !text.contains("`](") {
-        text = text.replace("[`", "`").replace("`]", "`");
-    }
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// A link to another item leads nowhere for a model, so only its text stays. An inline link to the web stays whole.
+fn without_links(markdown: &str) -> String {
+    // Rustdoc needs no definition for these, but `[DEFAULT]` may be plain text.
+    let to_item = |link: BrokenLink<'_>| {
+        let text = &markdown[link.span];
+        (text.contains('`') || text.contains("::")).then(|| ("".into(), "".into()))
+    };
+    let parser = Parser::new_with_broken_link_callback(markdown, Options::empty(), Some(to_item));
+    let definitions = parser.reference_definitions().iter();
+    let mut cuts: Vec<_> = definitions.map(|(_, one)| one.span.clone()).collect();
+    let mut text_end = 0;
+    for (event, span) in parser.into_offset_iter() {
+        if event == Event::End(TagEnd::Link)
+            && markdown[span.start..].starts_with('[')
+            && !markdown[text_end..].starts_with("](http")
+        {
+            cuts.extend([span.start..span.start + 1, text_end..span.end]);
+        }
+        text_end = span.end;
+    }
+    let letters = markdown.char_indices();
+    let kept = letters.filter(|(place, _)| !cuts.iter().any(|cut| cut.contains(place)));
+    kept.map(|(_, letter)| letter).collect()
 }
 
 pub(super) fn is_for_tests(attributes: &[Attribute]) -> bool {

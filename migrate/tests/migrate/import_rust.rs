@@ -416,3 +416,27 @@ fn a_bound_on_a_trait_of_the_source_must_hold() {
         );
     }
 }
+
+#[test]
+fn a_description_has_the_text_of_rustdocs_links() {
+    let source = "
+        pub struct Shop;
+        impl Shop {
+            /// Like [`a`], [`b`](Self::b), [`c`][Self::c], [d()](#method.d) and [é][far].
+            /// Not `map[i]`, [DEFAULT] or [this](https://example.com).
+            ///
+            /// [far]: struct.Far.html
+            ///
+            /// ## Example
+            pub fn count(&self) {}
+        }";
+    let imported = import(&[("shop.rs", source)], "Shop").unwrap();
+    let design = imported.design();
+    let text =
+        "Like `a`, `b`, `c`, d() and é. Not `map[i]`, [DEFAULT] or [this](https://example.com).";
+    assert!(design.contains(text), "{design}");
+    assert!(
+        !design.contains("Far") && !design.contains("Example"),
+        "{design}"
+    );
+}
