@@ -151,7 +151,10 @@ fn prompt(model: &Model, prompt: &Prompt) -> Json {
                     .layers(&field.ty)
                     .find_map(|layer| text(&layer.annotations.title)),
             )
-            .with_some("description", argument_description(model, &field.ty))
+            .with_some(
+                "description",
+                argument_description(model, &field.ty, "A JSON array."),
+            )
             .with("required", field.presence == Presence::Required);
         argument.into()
     });

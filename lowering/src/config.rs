@@ -49,7 +49,11 @@ fn paragraph(model: &Model, entry: &ConfigEntry, ty: &Type) -> String {
         "  {flag}{value}, {variable}{}{marks}",
         file.unwrap_or_default()
     );
-    for line in argument_description(model, ty).unwrap_or_default().lines() {
+    let array = "A list, with commas between its items in a variable or a file.";
+    for line in argument_description(model, ty, array)
+        .unwrap_or_default()
+        .lines()
+    {
         text.extend(["\n      ", line]);
     }
     text

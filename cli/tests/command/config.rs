@@ -185,6 +185,10 @@ fn help_the_catalog_and_mocks_need_no_setting() {
         assert_has(&help, "An integer. At least 1. Default: 4.");
         assert_has(
             &help,
+            "--beds ITEM (repeatable), MY_GARDEN_BEDS\n      A list, with commas",
+        );
+        assert_has(
+            &help,
             "--token-file PATH, MY_GARDEN_TOKEN, MY_GARDEN_TOKEN_FILE (secret) (required)",
         );
     }

@@ -25,14 +25,15 @@ pub(super) fn description(layers: &[&Type], facts: Option<String>) -> Option<Str
 }
 
 /// MCP lists a prompt's arguments without schemas, so the description carries the type.
-pub(crate) fn argument_description(model: &Model, ty: &Type) -> Option<String> {
+/// `array` says how to give one.
+pub(crate) fn argument_description(model: &Model, ty: &Type, array: &str) -> Option<String> {
     let layers: Vec<_> = model.layers(ty).collect();
     let default = model.default_of(ty).map(|default| match &default.value {
         Json::String(text) if !text.is_empty() => format!("Default: {text}."),
         other => format!("Default: {other}."),
     });
     let facts = [
-        kind_in_words(model.resolve(ty)),
+        kind_in_words(model.resolve(ty), array),
         constraints_in_words(&layers),
         default,
     ];
@@ -80,7 +81,7 @@ fn phrase(
     }
 }
 
-fn kind_in_words(kind: &Kind) -> Option<String> {
+fn kind_in_words(kind: &Kind, array: &str) -> Option<String> {
     let words = match kind {
         Kind::Enum(body) => {
             let members: Vec<_> = body
@@ -98,7 +99,7 @@ fn kind_in_words(kind: &Kind) -> Option<String> {
         Kind::DateTime => "A date and time, such as 2026-01-31T09:30:00Z.",
         Kind::Decimal => "A decimal number.",
         Kind::Bytes => "Base64.",
-        Kind::Array(_) => "A JSON array.",
+        Kind::Array(_) => array,
         Kind::Map(_) | Kind::Struct(_) | Kind::Tagged(_) => "A JSON object.",
         _ => return None,
     };
