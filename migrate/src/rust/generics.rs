@@ -162,13 +162,15 @@ impl<'i> Scope<'i> {
             predicates(generics).partition(|(bounded, _)| written(bounded) == name);
         // `K: Borrow<Q>` takes a `K` for `Q`, and `Key: From<V>` a `Key` for `V`.
         for (bounded, bounds) in others {
-            let mut names = bounds.into_iter().map(written);
-            if names.any(|bound| {
-                [format!("Borrow<{name}>"), format!("From<{name}>")]
-                    .iter()
-                    .any(|known| bound.ends_with(known))
-            }) {
-                return self.ty(&bounded);
+            let has = |known: &str| {
+                let ending = format!("{known}<{name}>");
+                bounds.iter().any(|bound| written(bound).ends_with(&ending))
+            };
+            match self.ty(&bounded) {
+                // An `Arc<K>` lends two types, so rustc could not infer a conversion.
+                Ty::Pointer { target, .. } if has("Borrow") => return *target,
+                ty if has("Borrow") || has("From") => return ty,
+                _ => {}
             }
         }
         match self.bound(own.into_iter().flat_map(|(_, bounds)| bounds)) {
@@ -267,10 +269,12 @@ pub(super) fn lacks(index: &Index, ty: &Ty, name: &str) -> bool {
         Ty::BuiltIn { design, .. } => matches!(
             (*design, name),
             ("f32" | "f64", "Eq" | "Ord" | "Hash")
-                | ("any", "Ord" | "PartialOrd" | "Add")
-                | ("any" | "string", "Copy" | "Sub" | "Mul")
+                | ("any", "Ord" | "PartialOrd")
+                | ("any" | "string", "Copy" | "Add" | "Sub" | "Mul")
         ),
-        Ty::Sequence { .. } | Ty::Map { .. } if name == "Copy" => true,
+        Ty::Sequence { .. } | Ty::Map { .. } if matches!(name, "Copy" | "Add" | "Sub" | "Mul") => {
+            true
+        }
         Ty::Reference(_) | Ty::Pointer { .. } => false,
         _ => name != "Default" && ty.parts().iter().any(|part| lacks(index, part, name)),
     }

@@ -294,6 +294,7 @@ fn a_call_that_would_not_compile_is_a_note() {
         impl<V: Clone> Shop<V> {
             pub fn count(&self) {}
             pub fn bounded(&self) where V: Copy {}
+            pub fn sum(&self) where V: Add<Output = V> {}
             pub fn rows(&self) -> &[Row] { &[] }
             pub fn label(&self, text: &'static str) {}
             pub fn maybe(&self) -> Maybe { Maybe(None) }
@@ -304,6 +305,7 @@ fn a_call_that_would_not_compile_is_a_note() {
         [
             "`copied` is not exposed: it needs `String` to be `Copy`",
             "`bounded` is not exposed: it needs `String` to be `Copy`",
+            "`sum` is not exposed: it needs `String` to be `Add`",
             "`rows` is not exposed: its result cannot be sent: it borrows a `[Row]`, which is not `Clone`",
             "`label` is not exposed: its parameter `text` cannot be read from JSON: it is borrowed for `'static`",
             "`maybe` is not exposed: its result cannot be sent: `Maybe` may be `null`, but is no `Option`",
@@ -439,4 +441,15 @@ fn a_description_has_the_text_of_rustdocs_links() {
         !design.contains("Far") && !design.contains("Example"),
         "{design}"
     );
+}
+
+#[test]
+fn a_key_that_an_arc_lends_is_the_key() {
+    let source = "
+        use std::sync::Arc;
+        pub struct Cache<K>(K);
+        impl<K> Cache<K> { pub fn has<Q: ?Sized>(&self, key: &Q) where Arc<K>: Borrow<Q> {} }";
+    let imported = import(&[("cache.rs", source)], "Cache<u64>").unwrap();
+    let tool = "      key: u64\n    call: cache.has(&key)\n";
+    assert!(imported.design().ends_with(tool), "{}", imported.design());
 }
