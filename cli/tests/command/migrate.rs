@@ -119,7 +119,9 @@ fn a_dependency_is_imported_by_its_public_paths_and_enabled_features() {
         "pub mod parts { pub use engine::Shelf as Rack; }",
     );
     let manifest = "[package]\nname = 'app'\nedition = '2021'\n[workspace]\n[dependencies]\nshelf-kit.path = 'shelf-kit'";
-    folder.write("Cargo.toml", manifest);
+    // A feature that only a build script gets is not on in the server.
+    let script = "[build-dependencies]\nengine = { path = 'engine', features = ['slow'] }";
+    folder.write("Cargo.toml", format!("{manifest}\n{script}"));
     folder.write("src/lib.rs", "");
     let import = |name: &str| {
         folder.run(&[

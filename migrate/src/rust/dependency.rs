@@ -11,6 +11,8 @@ use serde_json::Value;
 /// The packages of the build in the current folder.
 pub(super) struct Packages {
     metadata: Value,
+    /// A line for each library: its features, name and version. The metadata adds those that only build scripts and tests get.
+    features: String,
     /// What `rustc --print cfg` prints.
     target: String,
 }
@@ -33,7 +35,14 @@ impl Packages {
         let host = printed_by("rustc", &["--print", "host-tuple"])?;
         let arguments = ["metadata", "--format-version=1", "--filter-platform"];
         let text = printed_by("cargo", &[&arguments[..], &[host.trim()]].concat())?;
+        let tree = [
+            "tree",
+            "--edges=normal,no-proc-macro",
+            "--prefix=none",
+            "--format={f} {p}",
+        ];
         Ok(Self {
+            features: printed_by("cargo", &tree)?,
             metadata: serde_json::from_str(&text)
                 .map_err(|error| Error::Input(format!("cannot read cargo's metadata: {error}")))?,
             target: printed_by("rustc", &["--print", "cfg"])?,
@@ -80,7 +89,7 @@ impl Packages {
             list(&self.package(id)["targets"]).find(|target| list(&target["kind"]).any(is_wanted))
         };
         let library = target(&["lib", "rlib"])?;
-        let features = list(&self.node(id)["features"]).map(|name| format!("feature={name}"));
+        let features = self.features_of(id).map(|name| format!("feature={name:?}"));
         Some(Library {
             id: id.to_owned(),
             name: edge["name"].as_str()?.to_owned(),
@@ -91,6 +100,16 @@ impl Packages {
                 .collect(),
             has_build_script: target(&["custom-build"]).is_some(),
         })
+    }
+
+    fn features_of(&self, id: &str) -> impl Iterator<Item = &str> {
+        let text = |key: &str| self.package(id)[key].as_str().unwrap_or_default();
+        let package = format!("{} v{}", text("name"), text("version"));
+        let features = self.features.lines().find_map(|line| {
+            let (features, rest) = line.split_once(' ')?;
+            (rest.split(" (").next()? == package).then_some(features)
+        });
+        features.unwrap_or_default().split_terminator(',')
     }
 
     fn package(&self, id: &str) -> &Value {
