@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use etcetera::BaseStrategy;
 use mcp_gen_runtime::client::sign_in::{OAuthClient, SignIn, TokenFolder};
 
+use crate::commands::connect::printable;
 use crate::fault::{Fault, Outcome};
 use crate::{browser, output};
 
@@ -44,7 +45,7 @@ pub(crate) struct SignInFlags {
 impl SignInFlags {
     /// The user at this terminal, and their saved tokens.
     pub(crate) fn user(&self) -> SignIn {
-        let mut sign_in = SignIn::new("mcp-gen");
+        let mut sign_in = SignIn::new("mcp-gen").on_ended(|notice| output::note(printable(notice)));
         if let Some(folder) = token_folder() {
             sign_in = sign_in.store(TokenFolder::new(folder));
         }

@@ -84,6 +84,31 @@ async fn the_user_is_asked_again_once_the_refresh_token_is_refused() {
 }
 
 #[tokio::test]
+async fn a_refused_refresh_is_explained_and_asks_the_user_only_if_that_can_help() {
+    let unknown = r#"{"error": "invalid_client"}"#;
+    for (status, body, is_dynamic, cause, asks) in [
+        (403, "<p>refresh-0</p>", false, "HTTP 403 Forbidden", true),
+        (401, unknown, true, "invalid_client", true),
+        (401, unknown, false, "invalid_client", false),
+    ] {
+        let mock = MockIssuer::start().await;
+        let (_folder, store) = saved(&mock, |json| json.replace("false", &is_dynamic.to_string()));
+        mock.state.lock().is_expired = true;
+        mock.state.lock().token_reply = Some((status, body.into()));
+        let (tell, told) = std::sync::mpsc::channel();
+        let user = mock.willing_user().store(store);
+        let user = user.on_ended(move |notice| tell.send(notice.to_owned()).unwrap());
+        assert_says(connect(&mock, user).await, cause);
+        let notice = format!(
+            "the sign-in to {} has ended: its issuer gave no token: {cause}",
+            mock.url
+        );
+        assert_eq!(told.try_recv().ok(), asks.then_some(notice));
+        assert_eq!(mock.state.lock().asked.len(), usize::from(asks));
+    }
+}
+
+#[tokio::test]
 async fn scopes_add_up_but_not_without_end() {
     let mock = MockIssuer::start().await;
     let client = connect(&mock, mock.willing_user()).await.unwrap();

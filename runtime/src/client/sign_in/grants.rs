@@ -7,8 +7,8 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use http::StatusCode;
 use oauth2::basic::{
-    BasicErrorResponse, BasicRequestTokenError, BasicRevocationErrorResponse,
-    BasicTokenIntrospectionResponse, BasicTokenType,
+    BasicErrorResponse, BasicErrorResponseType, BasicRequestTokenError,
+    BasicRevocationErrorResponse, BasicTokenIntrospectionResponse, BasicTokenType,
 };
 use oauth2::{
     AccessToken, AsyncHttpClient, AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret,
@@ -17,7 +17,7 @@ use oauth2::{
     TokenUrl,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::assertion;
 use super::discovery::{Authority, lists};
@@ -128,18 +128,25 @@ impl Grants<'_> {
         self.outcome(request.request_async(&self.authority.fetcher).await, "")
     }
 
-    /// `None` if the issuer no longer takes the token. An outage is an error, and costs no sign-in.
-    pub(super) async fn refresh(&self, token: &str) -> Result<Option<Tokens>, String> {
+    /// The inner error is a refusal that a new sign-in may mend. An outage is none, nor is the
+    /// refusal of a client that would be used again.
+    pub(super) async fn refresh(&self, token: &str) -> Result<Result<Tokens, String>, String> {
         let (client, refresh_token) = (self.oauth_client().await?, RefreshToken::new(token.into()));
         let mut request = client.exchange_refresh_token(&refresh_token);
         for (name, value) in self.parameters()? {
             request = request.add_extra_param(name, value);
         }
-        match request.request_async(&self.authority.fetcher).await {
-            answer @ (Ok(_) | Err(RequestTokenError::Request(_))) => {
-                self.outcome(answer, token).map(Some)
+        let answer = request.request_async(&self.authority.fetcher).await;
+        let sign_in_may_help = match &answer {
+            Ok(_) | Err(RequestTokenError::Request(_)) => false,
+            Err(RequestTokenError::ServerResponse(refusal)) => {
+                self.client.is_dynamic || *refusal.error() != BasicErrorResponseType::InvalidClient
             }
-            Err(_) => Ok(None),
+            Err(_) => true,
+        };
+        match self.outcome(answer, token) {
+            Err(reason) if !sign_in_may_help => Err(reason),
+            outcome => Ok(outcome),
         }
     }
 
@@ -230,6 +237,11 @@ impl<'c> AsyncHttpClient<'c> for Fetcher {
                 status if matches!(status.as_u16(), 300..400 | 408 | 429 | 500..) => Err(
                     io::Error::other(format!("its issuer answered HTTP {status}")),
                 ),
+                // The library would drop the status, which is all that such a refusal says.
+                status if status.is_client_error() && !json["error"].is_string() => {
+                    let refusal = json!({"error": format!("HTTP {status}")});
+                    Ok(response.map(|_| refusal.to_string().into_bytes()))
+                }
                 _ => Ok(response),
             }
         })

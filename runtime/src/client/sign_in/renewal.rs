@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::challenge::Challenge;
 use super::discovery::{Authority, discover, is_same_issuer, lists};
 use super::fetch::{Fetcher, secure_url};
-use super::grants::{Grants, OFFLINE_ACCESS, Tokens, require_pkce};
+use super::grants::{Grants, OFFLINE_ACCESS, Tokens, redact, require_pkce};
 use super::keeper::Keeper;
 use super::oauth_client::OAuthClient;
 use super::redirect::{self, WayBack};
@@ -279,8 +279,13 @@ impl Access {
         };
         let known = registration::known(&self.client, Some(&client), &authority.metadata);
         let client = known.unwrap_or(client);
-        let Some(tokens) = self.grants(&authority, &client).refresh(&token).await? else {
-            return Ok(Renewal::Impossible);
+        let tokens = match self.grants(&authority, &client).refresh(&token).await? {
+            Ok(tokens) => tokens,
+            Err(reason) => {
+                let notice = format!("the sign-in to {} has ended: {reason}", self.server);
+                (self.settings.on_ended)(&redact(notice, &refused.unwrap_or_default()));
+                return Ok(Renewal::Impossible);
+            }
         };
         let mut grant = self.new_grant(&authority, client, scopes, tokens);
         grant.refresh_token.get_or_insert(token);

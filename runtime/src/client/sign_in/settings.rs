@@ -42,6 +42,7 @@ pub struct SignIn {
     pub(super) metadata_url: Option<String>,
     pub(super) store: Arc<dyn TokenStore>,
     pub(super) user: User,
+    pub(super) on_ended: Arc<dyn Fn(&str) + Send + Sync>,
     turns: Arc<Mutex<HashMap<String, Arc<Turn>>>>,
 }
 
@@ -53,6 +54,7 @@ impl SignIn {
             metadata_url: None,
             store: Arc::new(Memory::default()),
             user: User::Absent("this client has no way to show the link".into()),
+            on_ended: Arc::new(|notice: &str| tracing::warn!("{notice}")),
             turns: Arc::default(),
         }
     }
@@ -97,6 +99,12 @@ impl SignIn {
     /// Uses and refreshes saved tokens, but asks nobody. Where that is not enough, the error ends with `advice`.
     pub fn unattended(mut self, advice: impl Into<String>) -> Self {
         self.user = User::Absent(advice.into());
+        self
+    }
+
+    /// `tell` hears why an issuer refused a refresh, before the user is asked again. By default that is logged.
+    pub fn on_ended(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_ended = Arc::new(tell);
         self
     }
 
