@@ -196,7 +196,7 @@ async fn bad_metadata_is_refused_before_the_user_is_asked() {
         mock.state.lock().issuer_metadata = Value::Null;
         assert_says(connect(&mock, mock.willing_user()).await, cause);
     }
-    for path in ["/mc", "/mcp/inner", "/other"] {
+    for path in ["/mc", "/mcp/inner", "/other", "/mcp?tenant=a"] {
         let mock = MockIssuer::start().await;
         mock.state.lock().resource_metadata["resource"] = format!("{}{path}", mock.origin).into();
         assert_says(
@@ -404,5 +404,34 @@ async fn saved_tokens_and_secrets_go_to_no_other_server_resource_or_issuer() {
             assert_says(outcome, "belongs to");
         }
         assert!(mock.state.lock().grants.is_empty(), "{key}");
+    }
+}
+
+#[tokio::test]
+async fn each_query_has_its_own_tokens_and_is_not_saved() {
+    let (mock, folder) = (MockIssuer::start().await, tempfile::tempdir().unwrap());
+    let user = mock.willing_user().store(TokenFolder::new(folder.path()));
+    let at = |query: &str| Transport::http(format!("{}{query}", mock.url));
+    for (query, sign_ins) in [
+        ("?key=hush1", 1),
+        ("?key=hush1", 1),
+        ("?key=hush2", 2),
+        ("", 3),
+    ] {
+        let settings = Client::builder().sign_in(user.clone());
+        settings.connect(at(query)).await.unwrap();
+        assert_eq!(mock.state.lock().asked.len(), sign_ins, "{query}");
+    }
+    for file in folder.path().read_dir().unwrap() {
+        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        assert!(!text.contains("hush"), "{text}");
+    }
+    mock.state.lock().resource_metadata["resource"] = format!("{}?tenant=a", mock.url).into();
+    for (query, cause) in [
+        ("?tenant=b", "another resource"),
+        ("?key=1&tenant=a", "consent"),
+    ] {
+        let settings = Client::builder().sign_in(SignIn::new("test"));
+        assert_says(settings.connect(at(query)).await, cause);
     }
 }

@@ -54,10 +54,11 @@ impl Authorizer {
         client
             .check()
             .map_err(|why| ClientError::Invalid(why.into()))?;
-        let server = Url::parse(&(url::origin(server) + server.path().trim_end_matches('/')))
+        let mut url = Url::parse(&(url::origin(server) + server.path().trim_end_matches('/')))
             .map_err(|why| ClientError::Invalid(format!("the server's URL is not valid: {why}")))?;
+        url.set_query(server.query().filter(|query| !query.is_empty()));
         Ok(Some(Self {
-            access: Arc::new(Access::new(server, settings, client, roots.to_vec())),
+            access: Arc::new(Access::new(url, settings, client, roots.to_vec())),
             loaded: OnceCell::new(),
             asks_only_to_connect: setup.asks_only_to_connect,
         }))

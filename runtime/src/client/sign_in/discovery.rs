@@ -1,7 +1,7 @@
 //! Finds out which resource a server is, and who issues its tokens.
 
 use http::Response;
-use oauth2::url::Url;
+use oauth2::url::{Position, Url};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -63,7 +63,7 @@ pub(super) async fn discover(
         };
         return Ok(Some(Authority {
             fetcher,
-            resource: server.as_str().trim_end_matches('/').into(),
+            resource: server[..Position::AfterPath].trim_end_matches('/').into(),
             resource_scopes: Vec::new(),
             metadata,
         }));
@@ -162,6 +162,7 @@ fn covers(resource: &str, server: &Url) -> bool {
         let rest = (server.path()).strip_prefix(resource.path().trim_end_matches('/'));
         resource.origin() == server.origin()
             && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            && (resource.query_pairs()).all(|pair| server.query_pairs().any(|own| own == pair))
     })
 }
 

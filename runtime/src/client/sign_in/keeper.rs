@@ -10,7 +10,7 @@ use super::store::TokenStore;
 
 pub(super) struct Keeper {
     store: Arc<dyn TokenStore>,
-    server: String,
+    pub(super) server: String,
     grant: Mutex<Option<Grant>>,
 }
 

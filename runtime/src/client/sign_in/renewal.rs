@@ -19,7 +19,7 @@ use super::redirect::{self, WayBack};
 use super::registration;
 use super::saved::{Grant, Registration};
 use super::settings::{SignIn, Turn, User};
-use super::store::{Memory, TokenStore};
+use super::store::{Memory, TokenStore, digest};
 use crate::client::error::excerpt;
 use crate::http_client::network::Network;
 
@@ -54,6 +54,8 @@ struct Asked {
 pub(super) struct Access {
     /// With no query, which may hold a key.
     pub(super) server: Url,
+    /// With its query, so it is neither shown nor saved.
+    url: Url,
     pub(super) turn: Arc<Turn>,
     pub(super) keeper: Keeper,
     settings: SignIn,
@@ -64,7 +66,7 @@ pub(super) struct Access {
 
 impl Access {
     pub(super) fn new(
-        server: Url,
+        url: Url,
         settings: SignIn,
         client: OAuthClient,
         roots: Vec<Vec<u8>>,
@@ -73,10 +75,18 @@ impl Access {
             true => Arc::new(Memory::default()),
             false => Arc::clone(&settings.store),
         };
+        let mut server = url.clone();
+        server.set_query(None);
+        // A query may choose the resource (RFC 8707), so each has its own tokens.
+        let name = match url.query() {
+            Some(query) => format!("{server}?{}", digest(query)),
+            None => server.to_string(),
+        };
         Self {
-            keeper: Keeper::new(store, server.to_string()),
-            turn: settings.turn(server.as_str()),
+            turn: settings.turn(&name),
+            keeper: Keeper::new(store, name),
             server,
+            url,
             settings,
             client,
             roots,
@@ -194,7 +204,7 @@ impl Access {
         let (required, earlier) = (self.client.issuer.as_deref(), self.keeper.grant());
         let familiar = earlier.as_ref().map(|grant| grant.issuer.as_str());
         let fetcher = Fetcher::new(&self.server, network, required, &self.roots)?;
-        let found = discover(fetcher, &self.server, challenge, required, familiar).await?;
+        let found = discover(fetcher, &self.url, challenge, required, familiar).await?;
         let Some(authority) = found else {
             return Ok(None);
         };
@@ -375,7 +385,7 @@ impl Access {
         tokens: Tokens,
     ) -> Grant {
         Grant {
-            server: self.server.to_string(),
+            server: self.keeper.server.clone(),
             resource: authority.resource.clone(),
             issuer: authority.metadata.issuer.clone(),
             client,

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::saved::SavedTokens;
 
-/// Keeps one user's tokens, by the URL of their server.
+/// Keeps one user's tokens, by the URL of their server, with a digest in place of its query.
 ///
 /// Its methods may block: they run on threads of their own. Their errors are shown, so must hold no token.
 pub trait TokenStore: Send + Sync + 'static {
@@ -66,9 +66,8 @@ impl TokenFolder {
         let address = server.split_once("://").map_or(server, |(_, rest)| rest);
         let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-');
         let host: String = address.chars().take_while(is_plain).take(80).collect();
-        let digest = Sha256::digest(server);
-        let digest: String = digest[..16].iter().map(|b| format!("{b:02x}")).collect();
-        self.0.join(format!("{host}_{digest}.{extension}"))
+        self.0
+            .join(format!("{host}_{}.{extension}", digest(server)))
     }
 
     fn create(&self) -> io::Result<()> {
@@ -116,6 +115,11 @@ impl TokenStore for TokenFolder {
         })?;
         Ok(Box::new(file))
     }
+}
+
+pub(super) fn digest(text: &str) -> String {
+    let digest = Sha256::digest(text);
+    digest[..16].iter().map(|b| format!("{b:02x}")).collect()
 }
 
 /// Names the file in an error.
