@@ -435,3 +435,22 @@ async fn each_query_has_its_own_tokens_and_is_not_saved() {
         assert_says(settings.connect(at(query)).await, cause);
     }
 }
+
+#[tokio::test]
+async fn a_client_metadata_url_is_https_with_a_path() {
+    let mock = MockIssuer::start().await;
+    let user = |url: &str| mock.willing_user().client_metadata_url(url);
+    for url in [
+        "client.json",
+        "http://127.0.0.1/client.json",
+        "https://app.example",
+        "https://app.example/",
+        "https://app.example/client.json#a",
+        "https://me@app.example/client.json",
+    ] {
+        assert_says(connect(&mock, user(url)).await, "https, with a path");
+    }
+    connect(&mock, user("https://app.example/client.json"))
+        .await
+        .unwrap();
+}

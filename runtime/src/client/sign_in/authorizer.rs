@@ -53,6 +53,7 @@ impl Authorizer {
         let client = setup.client.unwrap_or_default();
         client
             .check()
+            .and(settings.check())
             .map_err(|why| ClientError::Invalid(why.into()))?;
         let mut url = Url::parse(&(url::origin(server) + server.path().trim_end_matches('/')))
             .map_err(|why| ClientError::Invalid(format!("the server's URL is not valid: {why}")))?;

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use oauth2::url::Url;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::challenge::Challenge;
+use super::fetch::secure_url;
 use super::store::{Memory, TokenStore};
 use crate::base::{Error, opaque_debug};
 
@@ -65,8 +67,8 @@ impl SignIn {
         self
     }
 
-    /// The `https` URL of the program's client ID metadata document. It is the client's ID at issuers
-    /// that take such documents.
+    /// The `https` URL, with a path, of the program's client ID metadata document. It is the client's ID
+    /// at issuers that take such documents.
     pub fn client_metadata_url(mut self, url: impl Into<String>) -> Self {
         self.metadata_url = Some(url.into());
         self
@@ -106,6 +108,22 @@ impl SignIn {
     pub fn on_ended(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.on_ended = Arc::new(tell);
         self
+    }
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        let is_client_id =
+            |url: Url| url.scheme() == "https" && url.path() != "/" && url.fragment().is_none();
+        match self
+            .metadata_url
+            .as_deref()
+            .map(secure_url)
+            .is_none_or(|url| url.is_ok_and(is_client_id))
+        {
+            true => Ok(()),
+            false => Err(
+                "the URL of a client ID metadata document must be https, with a path, and with no user name or fragment",
+            ),
+        }
     }
 
     pub(super) fn turn(&self, server: &str) -> Arc<Turn> {
