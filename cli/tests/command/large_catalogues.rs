@@ -276,3 +276,44 @@ fn a_task_takes_strict_arguments_also_through_the_caller() {
         assert_has(&sandbox.run(&command).exits(0).stderr, "Following the task");
     }
 }
+
+const RENAMED: &str = "\
+name: shop
+version: 1.0.0
+server: {arguments: strict}
+types:
+  Tree:
+    fields:
+      labels: {type: 'map<string>', alias: marks}
+      branches?: {type: 'array<Tree>', alias: twigs}
+tools:
+  plant:
+    description: Put a tree in the ground.
+    alias: sow_seed
+    input:
+      tree: {oneOf: [Tree, string], alias: shrub}
+      depth?: {type: u8, alias: hole}
+  sow:
+    description: Sow a seed.
+";
+
+#[test]
+fn a_field_under_its_alias_is_turned_back_from_a_subset() {
+    let sandbox = Sandbox::new();
+    sandbox.write("design.yaml", RENAMED);
+    let pairs = json!([{"key": "a", "value": "b"}]);
+    let twig = json!({"marks": pairs, "twigs": null});
+    for (schemas, sent) in [
+        (
+            "strict",
+            json!({"shrub": {"marks": pairs, "twigs": [twig]}, "hole": null}),
+        ),
+        ("gemini", json!({"shrub": {"marks": pairs}})),
+    ] {
+        let sent = sent.to_string();
+        let mut command = vec!["call", "plant", sent.as_str()];
+        command.extend("-- design.yaml --mock --schemas".split(' '));
+        command.push(schemas);
+        sandbox.run(&command).exits(0);
+    }
+}

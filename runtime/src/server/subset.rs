@@ -46,7 +46,7 @@ impl Tool {
     /// For a tool that has not been listed yet.
     pub(super) fn publish_within(&mut self, subset: Option<Subset>) {
         if let Some((schema, subset)) = self.listing.node.get_mut("inputSchema").zip(subset) {
-            let rewritten = Rewritten::new(schema, subset);
+            let rewritten = Rewritten::new(schema, subset).with_old_names(self.operation.input);
             *schema = rewritten.schema();
             self.rewritten = Some(Box::new(rewritten));
         }

@@ -5,6 +5,7 @@
 
 mod keywords;
 mod objects;
+mod old_names;
 mod read;
 mod restore;
 mod write;
@@ -83,6 +84,7 @@ enum Kind {
 #[derive(Clone)]
 struct Property {
     name: String,
+    old_names: BTreeSet<String>,
     form: Form,
     role: Role,
 }

@@ -1,6 +1,6 @@
 //! Objects, which a subset can describe only by naming every key.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::keywords::Keywords;
 use super::read::Reader;
@@ -79,6 +79,7 @@ impl<'s> Reader<'s> {
             };
             fields.push(Property {
                 name: (*name).to_owned(),
+                old_names: BTreeSet::new(),
                 form,
                 role,
             });
@@ -102,6 +103,7 @@ impl<'s> Reader<'s> {
             let form = form.noted("Its keys are added to those beside it.");
             fields.push(Property {
                 name,
+                old_names: BTreeSet::new(),
                 form,
                 role: Role::Rest,
             });

@@ -59,7 +59,9 @@ impl Rewritten {
     fn restore_fields(&self, fields: &[Property], members: &mut Vec<Member<'_>>, steps: usize) {
         let mut others = Vec::new();
         members.retain_mut(|Member { key, value, .. }| {
-            let Some(field) = fields.iter().find(|field| field.name == *key) else {
+            let named = fields.iter().find(|field| field.name == *key);
+            let renamed = || fields.iter().find(|field| field.old_names.contains(&**key));
+            let Some(field) = named.or_else(renamed) else {
                 return true;
             };
             if value.is_null() {
@@ -115,7 +117,8 @@ impl Rewritten {
             (Kind::Object(fields), Node::Object(members)) => {
                 let mut named = 0;
                 for field in fields {
-                    match value.get(&field.name) {
+                    let renamed = || field.old_names.iter().find_map(|name| value.get(name));
+                    match value.get(&field.name).or_else(renamed) {
                         Some(value) => named += 1 + self.fit(&field.form, value, levels)?,
                         None if field.role == Role::Required => return None,
                         None => {}

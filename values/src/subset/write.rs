@@ -1,5 +1,7 @@
 //! Forms as the schema that is published.
 
+use std::collections::BTreeSet;
+
 use super::{Form, Kind, Property, Rewritten, Role, SET_NULL, Subset};
 use crate::{Member, Node};
 
@@ -129,6 +131,7 @@ fn or_set_null(mut form: Form) -> Form {
 
 fn required(name: &str, form: Form) -> Property {
     Property {
+        old_names: BTreeSet::new(),
         name: name.to_owned(),
         form,
         role: Role::Required,
