@@ -317,3 +317,18 @@ fn a_field_under_its_alias_is_turned_back_from_a_subset() {
         sandbox.run(&command).exits(0);
     }
 }
+
+#[test]
+fn a_search_finds_a_tool_by_its_alias() {
+    let sandbox = Sandbox::new();
+    sandbox.write("design.yaml", RENAMED);
+    for (query, expected) in [
+        ("query=sow_seed", ["plant", "sow"]),
+        ("query=seeds", ["sow", "plant"]),
+    ] {
+        let mut command = vec!["call", "search_tools", query, "--json"];
+        command.extend("-- design.yaml --mock --discovery search".split(' '));
+        let found = sandbox.run(&command).exits(0).json();
+        assert_eq!(names(&found["structuredContent"]), expected);
+    }
+}

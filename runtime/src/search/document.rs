@@ -20,6 +20,7 @@ pub(super) const PARTS: usize = 6;
 #[derive(Debug)]
 pub(crate) struct Document {
     pub(super) name: String,
+    pub(super) aliases: Vec<String>,
     pub(super) title: String,
     pub(super) description: String,
     pub(super) tags: Vec<String>,
@@ -45,6 +46,7 @@ impl Document {
         }
         Self {
             name: text("name"),
+            aliases: Vec::new(),
             title: text("title"),
             description: text("description"),
             tags,
@@ -52,6 +54,11 @@ impl Document {
             fields: fields.join(" "),
             field_descriptions: descriptions.join(" "),
         }
+    }
+
+    /// Its old names, which no listing shows.
+    pub(crate) fn aliases(self, aliases: Vec<String>) -> Self {
+        Self { aliases, ..self }
     }
 
     pub(super) fn parts(&self) -> [Part; PARTS] {
@@ -69,7 +76,12 @@ impl Document {
             part(format!("{} {summary}", self.title), 1.2, true),
             part(details.to_owned(), 0.8, false),
             part(
-                format!("{} {}", self.tags.join(" "), self.route),
+                format!(
+                    "{} {} {}",
+                    self.aliases.join(" "),
+                    self.tags.join(" "),
+                    self.route
+                ),
                 0.7,
                 false,
             ),

@@ -83,7 +83,7 @@ impl Corpus {
         Self { documents, index }
     }
 
-    /// The visible tools that match, best first. A query that is a tool's name puts that one first.
+    /// The visible tools that match, best first. A query that is a tool's name or alias puts that one first.
     pub(crate) async fn search(
         &self,
         query: &str,
@@ -96,7 +96,14 @@ impl Corpus {
             scores[*tool] *= self.documents[*tool].standing();
         }
         let is_named = |tool: &usize| self.documents[*tool].name == query.trim();
+        let was_named = |tool: &usize| {
+            self.documents[*tool]
+                .aliases
+                .iter()
+                .any(|alias| alias == query.trim())
+        };
         let named = order.iter().copied().find(is_named);
+        let named = named.or_else(|| order.iter().copied().find(was_named));
         order.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
 
         let chosen = match ranker {

@@ -97,6 +97,7 @@ impl Finder {
                 operation.access.tags.clone(),
                 &operation.route,
             )
+            .aliases(operation.aliases.clone())
         };
         let mut known = self.searchable.lock();
         let fresh = known.take().filter(is_fresh).unwrap_or_else(|| {
