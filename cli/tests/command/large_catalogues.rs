@@ -253,6 +253,11 @@ fn a_hub_searches_and_calls_what_its_servers_do_not_list() {
         "--json",
     ]);
     assert_eq!(names(&found.exits(0).json()), ["mcp_shop_edit"]);
+    let none = sandbox
+        .run(&["call", "--search", "zzzzzz", "--config", "mcp.json"])
+        .exits(0);
+    assert_eq!(none.stdout, "");
+    assert_has(&none.stderr, "no tool matches");
     // Only its schema says that this id is a string.
     sandbox
         .run(&["call", "mcp_shop_edit", "id=7", "--config", "mcp.json"])

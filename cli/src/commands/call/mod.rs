@@ -256,6 +256,13 @@ async fn with_hub(
             .find(|listed| Some(listed.name.as_str()) == tool),
     ) {
         _ if hub.servers().is_empty() => Err(Fault::input("no server is connected")),
+        (None, _) if tools.is_empty() && !args.json => {
+            output::note(match args.search {
+                Some(_) => "no tool matches; try other words",
+                None => "no server offers a tool",
+            });
+            Ok(())
+        }
         (None, _) => print(args, &json!({"tools": tools}), display::catalog),
         (Some(name), None) => {
             let names = tools.iter().map(|tool| tool.name.as_str());
