@@ -29,12 +29,11 @@ impl Follower {
         let result = seen.reply.as_ref().and_then(|reply| reply.get("result"));
         let has_no_tasks = client.revision().has_handshake();
         match result.cloned() {
-            Some(created) if low_level::is_task(&created) => {
-                if self.follows {
-                    seen.reply = None;
-                    seen.record(low_level::follow_own_task(client, created, &self.headers).await);
-                }
+            Some(created) if low_level::is_task(&created) && self.follows => {
+                seen.reply = None;
+                seen.record(low_level::follow_own_task(client, created, &self.headers).await);
             }
+            Some(created) if low_level::is_task(&created) => {}
             // A refusal may come before any task, and so may a result in a revision that has none.
             Some(result) if result["isError"] == true => {}
             Some(_) if self.wanted == Some(TaskUse::Result) && has_no_tasks => {}
