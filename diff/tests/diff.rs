@@ -120,7 +120,7 @@ tools: {export: {description: Export., task: {ttl: 1s}}}
     #[rustfmt::skip]
     let edits = [
         ("1s", "2s", "tool `export`: the task's `ttl` changed from `1s` to `2s`"),
-        ("1s", "1s, deferred: true", "tool `export`: `deferred: true` was added"),
+        ("1s", "1s, deferred: true", "tool `export`, task: `deferred: true` was added"),
         ("com/a", "com/b", "error `locked`: the link changed from `https://example.com/a` to `https://example.com/b`"),
     ];
     for (from, to, line) in edits {

@@ -19,6 +19,9 @@ fn candidates() -> Vec<Value> {
         "2s",
         "/second",
         "string",
+        "u8",
+        "form",
+        "GET /other/{job}",
         "email",
         "gone",
         "sent",
@@ -29,7 +32,8 @@ fn candidates() -> Vec<Value> {
         "other_file.yaml"
     ]);
     let others = json!([["second"], ["bare"], ["https://example.org"], [410], {"second": "string"}, {"ttl": "2s"}, {"env": "B"}, {"call": "b"},
-        [{"src": "https://example.com/b.png"}], {"route": "GET /b", "api": "main"}]);
+        [{"src": "https://example.com/b.png"}], {"route": "GET /b", "api": "main"}, {"id": "u8"},
+        {"query": {"b": 1}}, {"Form": {"fields": {"name": "u8"}}}]);
     [scalars, others]
         .iter()
         .flat_map(|all| all.as_array().unwrap().clone())

@@ -17,7 +17,7 @@ apis:
       - bearer: {env: A}
       - bearer: {file: a}
       - basic: {user: a}
-      - apiKey: {name: A, value: {env: A}}
+      - apiKey: {name: A, prefix: A, value: {env: A}}
       - clientCredentials: {tokenUrl: /token, clientId: a, clientSecret: {env: A}}
       - tokenExchange: {tokenUrl: /token, clientId: a, clientSecret: {env: A}}
       - all: [none]
@@ -37,6 +37,7 @@ tools:
       list: {type: array, items: string}
       map: {type: map, values: string}
       raw: {schema: {type: string}}
+      named: Form
       word: {enum: [a, b]}
       choice: {tag: kind, oneOf: {a: {fields: {b: string}}, b: null}}
     call: a

@@ -4,15 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use fluent_uri::{Uri, UriRef};
 use indexmap::IndexSet;
 use mcp_gen_dsl::model::Json;
 use mcp_gen_dsl::{encoding, yaml};
 use mcp_gen_listing::Error;
 use mcp_gen_listing::json::{self, Inspect, object};
 
+use super::identifiers::{self, join};
 use super::source::OpenApi;
-use super::{identifiers, syntax};
+use super::syntax;
 use crate::type_name;
 
 /// The largest file of a document, in bytes.
@@ -55,13 +55,6 @@ impl Place {
 pub fn is_url(location: &Path) -> bool {
     (location.to_str())
         .is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
-}
-
-/// `reference`, as seen from the URL `base`.
-pub(super) fn join(base: &str, reference: &str) -> Option<String> {
-    let base = Uri::parse(base.split('#').next()?).ok()?;
-    let joined = UriRef::parse(reference).ok()?.resolve_against(&base).ok()?;
-    Some(joined.into_string())
 }
 
 impl OpenApi {

@@ -1,12 +1,11 @@
-//! References by `$id` and `$anchor`, rewritten as pointers.
+//! What a reference names: relative URLs are joined, and `$id` and `$anchor` become pointers.
 
 use std::collections::HashMap;
 
+use fluent_uri::{Uri, UriRef};
 use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::Inspect;
 use mcp_gen_listing::schema::Document;
-
-use super::files::join;
 
 /// Each name keeps a copy of its pointer and of its base, so both have a limit.
 const LONGEST: usize = 1024;
@@ -84,6 +83,13 @@ impl Index {
             self.add(value, &format!("{pointer}/{}", step(key)), base);
         }
     }
+}
+
+/// `reference`, as seen from the URL `base`.
+pub(super) fn join(base: &str, reference: &str) -> Option<String> {
+    let base = Uri::parse(base.split('#').next()?).ok()?;
+    let joined = UriRef::parse(reference).ok()?.resolve_against(&base).ok()?;
+    Some(joined.into_string())
 }
 
 /// A key as a reference spells it.

@@ -4,12 +4,11 @@ use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::Inspect;
 
 use super::operations::Operation;
-use super::parameters::Declared;
+use super::parameters::{Declared, FORM};
 use super::schemas::Schemas;
 use super::source::Source;
 
 const JSON: &str = "application/json";
-pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
 
 /// A media type, as the design language calls it.

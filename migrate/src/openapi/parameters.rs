@@ -5,12 +5,13 @@ use mcp_gen_dsl::model::Json;
 use mcp_gen_listing::json::{Inspect, object};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::media::FORM;
 use super::merge::{self, Keywords, types};
 use super::operations::Operation;
 use super::schemas::Schemas;
 use super::source::Source;
 use super::{prose, text_of};
+
+pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 
 /// OpenAPI says to ignore the first two as parameters, and the server writes the rest.
 const OWN_HEADERS: [&str; 9] = [

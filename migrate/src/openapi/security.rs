@@ -7,7 +7,7 @@ use mcp_gen_listing::json::{Inspect, object};
 
 use super::operations::Operation;
 use super::source::Source;
-use super::{files, servers};
+use super::{identifiers, servers};
 use crate::unique;
 
 /// With it, a document cannot ask for a variable that was set for something else.
@@ -208,7 +208,7 @@ fn credentials(
                 .and_then(|flow| flow.text_at("tokenUrl"))
                 .map(|token_url| {
                     // A path is left as it is, so that it follows `--api`.
-                    let joined = files::join(&format!("{url}/"), token_url)
+                    let joined = identifiers::join(&format!("{url}/"), token_url)
                         .filter(|_| !token_url.starts_with('/'));
                     let scopes = scopes.filter(|all| !all.is_empty());
                     let scopes = scopes.map(|all| {

@@ -6,7 +6,7 @@ use mcp_gen_listing::json::{Inspect, object};
 
 use super::operations::Operation;
 use super::source::Source;
-use super::{files, text_of};
+use super::{identifiers, text_of};
 use crate::yaml::{Node, YamlText};
 
 /// The base URL of an operation, or of the whole document. It may be relative.
@@ -59,7 +59,7 @@ pub(super) fn url(source: Source<'_>, operation: Option<&Operation<'_>>) -> Stri
         .api
         .url
         .as_ref()
-        .and_then(|own| files::join(own, &url));
+        .and_then(|own| identifiers::join(own, &url));
     let url = joined.unwrap_or_else(|| {
         url.strip_prefix("//")
             .map_or(url.clone(), |rest| format!("https://{rest}"))

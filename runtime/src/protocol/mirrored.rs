@@ -64,7 +64,12 @@ impl<'h> MirroredHeaders<'h> {
         self.method.repeats(headers::METHOD, method)?;
         let key = match Method::parse(method) {
             Some(method) => method.target_parameter(),
-            None => TaskMethod::parse(method).map(|_| "taskId"),
+            // FastMCP's client sends a task's id in no header. It serves only for routing, which no replica needs.
+            None => self
+                .name
+                .first
+                .and(TaskMethod::parse(method))
+                .map(|_| "taskId"),
         };
         let name = key.and_then(|key| params.text(key));
         // A body without its name has an error of its own, which says more.

@@ -20,8 +20,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 
 use super::body::{FRAME_BYTES, ResponseBody};
-use super::listener::LINGER;
 use super::service::HttpService;
+use super::timeouts::LINGER;
 use crate::base::Cancellation;
 
 /// hyper's own limit has no room for the largest OAuth token.

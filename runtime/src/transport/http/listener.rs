@@ -16,12 +16,9 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 use super::service::HttpService;
-use super::timeouts::TimedStream;
+use super::timeouts::{LINGER, TimedStream};
 use crate::base::{CancelOnDrop, Cancellation, ServerError, opaque_debug};
 use crate::server::Server;
-
-/// How long a closing connection gets to deliver its last bytes.
-pub(super) const LINGER: Duration = Duration::from_secs(2);
 
 /// A server that is listening. When the last clone is dropped, it frees its port and stops.
 ///

@@ -15,6 +15,9 @@ use tokio::time::{Sleep, sleep};
 
 use crate::base::Limits;
 
+/// How long a closing connection gets to deliver its last bytes.
+pub(super) const LINGER: Duration = Duration::from_secs(2);
+
 /// A connection whose writes fail once the client has taken nothing for the write timeout.
 pub(super) struct TimedStream<'a> {
     stream: &'a mut TcpStream,
