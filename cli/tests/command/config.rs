@@ -206,3 +206,21 @@ fn the_host_entry_of_a_new_crate_has_the_variables() {
     assert_eq!(variables["MY_GARDEN_PLOT_SIZE"], "4");
     assert_eq!(variables["MY_GARDEN_TOKEN"], "");
 }
+
+#[test]
+fn a_setting_cannot_take_a_flag_of_the_server() {
+    let sandbox = Sandbox::new();
+    let help = sandbox.run(&["serve", "--help"]).stdout;
+    let flags = help
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("--"));
+    let flags = Vec::from_iter(flags.filter_map(|rest| rest.split(' ').next()));
+    assert!(flags.contains(&"state"), "{help}");
+    let settings = String::from_iter(flags.iter().map(|flag| format!("  {flag}: string\n")));
+    let design = format!("name: a\nversion: 1\nconfig:\n{settings}");
+    sandbox.write("design.yaml", design);
+    let said = sandbox.run(&["lint", "design.yaml"]).exits(1).stderr;
+    for flag in flags {
+        assert_has(&said, &format!("would take `--{flag}`"));
+    }
+}

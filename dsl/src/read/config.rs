@@ -15,9 +15,11 @@ use crate::yaml::Node;
 /// a design that has taken its name must still generate; the setting then wins.
 const RESERVED: &str = "\
     --allow-host --allow-origin --allow-unauthenticated --allow-uri --api --api-header --catalog --concurrency \
-    --deny-uri --fetch-refs --header --help --http --idle-timeout --log-payloads --method --mock --oauth-audience \
-    --oauth-issuer --oauth-jwks-url --oauth-resource --oauth-scopes --operation --outputs --path --rate-limit \
-    --read-only --ref-root --result-bytes --tag --tags --timeout --tools --version --watch --write-timeout \
+    --deny-uri --discovery --fetch-refs --header --help --http --idle-timeout --log-format --log-payloads --method \
+    --metrics --metrics-address --mock --oauth-audience --oauth-issuer --oauth-jwks-url --oauth-resource \
+    --oauth-scopes --operation --outputs --path --pin --rate-limit --read-only --ref-root --result-bytes --schemas \
+    --state --tag --tags --task-limit --task-takeover --timeout --tls-cert --tls-key --tools --version --watch \
+    --write-timeout \
     MCP_REDIS_URL MCP_SIGNING_KEY MCP_TOKEN RUST_LOG";
 
 /// What a setting stands for.

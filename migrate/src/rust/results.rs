@@ -234,9 +234,12 @@ impl ToolBuilder<'_> {
             false => return Ok((value.to_owned(), Ty::Tuple(types))),
         };
         // Clippy asks for a `let`, but only a `match` keeps the lock that a call's parts borrow from.
-        let value = match value.contains('(') {
+        let value = match value.contains(".lock()") {
             true => format!("match {value} {{\n    ({names},) => {made},\n}}"),
-            false => format!("{{\n    let ({names},) = {value};\n    {made}\n}}"),
+            false => format!(
+                "{{\n    let ({names},) = {};\n    {made}\n}}",
+                indented(value)
+            ),
         };
         Ok((value, ty))
     }
