@@ -25,7 +25,7 @@ describe() {
     # Or cargo would take earlier HTML as up to date.
     cargo clean --quiet --doc
     # Across the workspace, features unify as they did for Clippy, and no dependency is checked twice.
-    cargo doc --quiet --no-deps --lib --all-features --workspace
+    cargo doc --quiet --no-deps --all-features --workspace
     for library in $(jq --raw-output '.[].targets[] | select(.kind == ["lib"]) | .name' "$1/packages.json"); do
         mv "$CARGO_TARGET_DIR/doc/$library.json" "$1/"
     done

@@ -77,7 +77,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
         });
     }
 
-    /// Adds a tool. Its method gives `()`, a `String`, a `Vec<Content>` or [`Json`].
+    /// Adds a tool. Its method gives `()`, a `String`, a `Vec<Content>` or `Json`.
     pub fn tool<I, O, F>(&mut self, operation: Operation, method: impl OperationFn<S, I, F>)
     where
         I: DeserializeOwned + Send + 'static,
@@ -88,7 +88,7 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
         self.change(|registry| registry.add_tool(operation, handler));
     }
 
-    /// Adds a resource. Its method gives a `String`, a [`Blob`] or [`Json`].
+    /// Adds a resource. Its method gives a `String`, a `Blob` or `Json`.
     pub fn resource<I, O, F>(&mut self, operation: Operation, method: impl OperationFn<S, I, F>)
     where
         I: DeserializeOwned + Send + 'static,

@@ -1,6 +1,6 @@
 //! Input schemas in the parts of JSON Schema that model APIs accept.
 //!
-//! A schema is read into [`Form`]s, which can say only what the subset can. The forms are published,
+//! A schema is read into `Form`s, which can say only what the subset can. The forms are published,
 //! and they turn arguments back into what the original schema describes. That schema still checks them.
 
 mod keywords;
