@@ -1,4 +1,4 @@
-# Each subcommand, on the example's design. 60-install.sh runs the page's command that installs from git.
+# Each subcommand, on the example's design. .ci/long/install.sh runs the page's command that installs from git.
 (cd "$root" && run install.sh '/--git URL/d')
 "$CARGO_INSTALL_ROOT/bin/mcp-gen" --version | has mcp-gen
 

@@ -12,7 +12,7 @@ if [ -n "$lacking" ]; then
     exit 1
 fi
 
-# 60-install.sh builds them all from their packages. Building each alone again would take ten minutes.
+# .ci/long/install.sh builds them all from their packages. Building each alone again would take ten minutes.
 cargo package --quiet --locked --allow-dirty --no-verify "${each_published[@]}"
 
 version=$(metadata '.packages[] | select(.name == "mcp-gen") | .version')

@@ -10,6 +10,10 @@ permissions:
 
 jobs:
   checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, .ci/run --long]
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -19,7 +23,7 @@ jobs:
           fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup update stable && rustup default stable && rustup component add clippy rustfmt
-      - run: .ci/run
+      - run: ${{ matrix.command }}
 
   other-systems:
     strategy:

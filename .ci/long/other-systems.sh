@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `cargo check` for Windows and macOS, on Linux. Its arguments go to cargo. It takes minutes, so it is not a step.
+# Runs `cargo check` for Windows and macOS, on Linux. Its arguments go to cargo.
 set -euo pipefail
 
 targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)
