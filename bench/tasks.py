@@ -138,7 +138,10 @@ def measure(binary: str, store: str, count: int, ttl: int) -> str:
         with_few, with_many = (statistics.median(costs) for costs in zip(*rounds))
         many.wait_until_expired(ttl, filled)
         expired = many.megabytes()
-    return f"| {store} | {with_few:.1f} | {with_many:.1f} | {empty:.1f} | {full:.1f} | {expired:.1f} |"
+        # An allocator keeps freed memory, so only a second fill shows that it is free.
+        many.fill(count)
+        again = many.megabytes()
+    return f"| {store} | {with_few:.1f} | {with_many:.1f} | {empty:.1f} | {full:.1f} | {expired:.1f} | {again:.1f} |"
 
 
 def main() -> None:
@@ -148,8 +151,8 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, default=100_000)
     parser.add_argument("--ttl", type=int, default=60, help="seconds; filling and measuring must fit in it")
     options = parser.parse_args()
-    print(f"| Store | µs with {FEW} | µs with {options.tasks:,} | MB empty | MB full | MB after expiry |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print(f"| Store | µs with {FEW} | µs with {options.tasks:,} | MB empty | MB full | MB after expiry | MB full again |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for store in options.stores:
         print(measure(os.path.abspath(options.binary), store, options.tasks, options.ttl), flush=True)
 
