@@ -56,6 +56,8 @@ pub(super) fn open(path: &Path) -> Result<Connection, Refusal> {
     database.pragma_update(None, "synchronous", "FULL")?;
     // Deleted text is overwritten, and the file shrinks.
     database.pragma_update(None, "secure_delete", "ON")?;
+    // In KiB, as a negative number: room for as many small tasks as may be stored.
+    database.pragma_update(None, "cache_size", -64 * 1024)?;
     if is_new {
         database.execute_batch(&format!(
             "PRAGMA auto_vacuum = FULL;
