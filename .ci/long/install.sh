@@ -37,15 +37,14 @@ commit=$(git rev-parse HEAD)
 
 # Makes a crate with the binary under $1, whose manifest must have the text $2, and tests and runs it.
 try_new() (
-    export CARGO_TARGET_DIR=$scaffolds
     cd "$1"
     bin/mcp-gen new demo
     cd demo
     grep --fixed-strings "$2" Cargo.toml
-    cargo test | tee ../tested
+    cargo test --target-dir "$scaffolds" | tee ../tested
     grep '3 passed' ../tested
-    ../bin/mcp-gen test scenarios.yaml -- "$CARGO_TARGET_DIR/debug/demo"
-    cargo run -- --catalog | grep '"greet"'
+    ../bin/mcp-gen test scenarios.yaml -- "$scaffolds/debug/demo"
+    cargo run --target-dir "$scaffolds" -- --catalog | grep '"greet"'
 )
 
 # Once its source is gone, the binary under $1 must say what to do.

@@ -20,8 +20,8 @@ prints() {
     fi
 }
 
-ruff check --quiet --no-cache bench/openapi.py
-ruff format --quiet --no-cache --check bench/openapi.py
+ruff check --quiet --no-cache bench/*.py bench/search
+ruff format --quiet --no-cache --check bench/*.py bench/search
 
 # accepted COUNT DOCUMENT FLAG...: it has so many tools, and an outside validator takes their requests.
 accepted() {

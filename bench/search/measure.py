@@ -35,7 +35,12 @@ class Server:
 
     def request(self, method: str, params: dict[str, Any]) -> bytes:
         assert self.process.stdin and self.process.stdout
-        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {**params, "_meta": META}}
+        message = {
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": method,
+            "params": {**params, "_meta": META},
+        }
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
         self.process.stdin.flush()
         return self.process.stdout.readline()
@@ -47,7 +52,12 @@ class Server:
 
     def cpu_microseconds(self) -> float:
         threads = Path(f"/proc/{self.process.pid}/task").iterdir()
-        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1000
+        return (
+            sum(
+                int((thread / "schedstat").read_text().split()[0]) for thread in threads
+            )
+            / 1000
+        )
 
     def accuracy(self, queries: Queries) -> dict[str, float]:
         found = [(self.search(query), set(right)) for query, right in queries]
@@ -69,13 +79,18 @@ def metatool(program: str, folder: str, step: str = "1") -> dict[str, float]:
         queries = [(row["Query"], [valid(row["Tool"])]) for row in csv.DictReader(file)]
     with tempfile.TemporaryDirectory() as scratch:
         design = Path(scratch, "design.yaml")
-        text = json.dumps({"name": "metatool", "version": "1", "tools": tools}, ensure_ascii=False)
+        text = json.dumps(
+            {"name": "metatool", "version": "1", "tools": tools}, ensure_ascii=False
+        )
         design.write_text(text, encoding="utf-8")
         return Server(program, str(design)).accuracy(queries[:: int(step)])
 
 
 def openapi(program: str, document: str, labelled: str) -> dict[str, float]:
-    rows = (line.split("\t") for line in Path(labelled).read_text(encoding="utf-8").splitlines())
+    rows = (
+        line.split("\t")
+        for line in Path(labelled).read_text(encoding="utf-8").splitlines()
+    )
     queries = [(query, names.split()) for query, names in rows]
     server = Server(program, document)
     figures: dict[str, float] = {"listBytes": len(server.request("tools/list", {}))}
@@ -86,7 +101,9 @@ def openapi(program: str, document: str, labelled: str) -> dict[str, float]:
     start = server.cpu_microseconds()
     for query, _ in queries * ROUNDS:
         server.search(query)
-    figures["searchMicroseconds"] = round((server.cpu_microseconds() - start) / len(queries) / ROUNDS)
+    figures["searchMicroseconds"] = round(
+        (server.cpu_microseconds() - start) / len(queries) / ROUNDS
+    )
     return figures
 
 
