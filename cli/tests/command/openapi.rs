@@ -191,6 +191,21 @@ fn names_are_valid_and_survive_additions() {
 }
 
 #[test]
+fn a_title_in_any_alphabet_gives_the_name() {
+    let sandbox = Sandbox::new();
+    for (title, name) in [
+        ("Caf\u{e9} API", "cafe-api"),
+        ("Cafe\u{301} API", "cafe-api"),
+        ("Банк", "bank"),
+    ] {
+        let paths = json!({"/a": {"get": {}}});
+        let document = json!({"openapi": "3.1.0", "info": {"title": title}, "paths": paths});
+        sandbox.write("openapi.yaml", document.to_string());
+        assert_has(&import(&sandbox, &[]).stdout, &format!("name: {name}\n"));
+    }
+}
+
+#[test]
 fn a_bad_part_costs_only_itself() {
     let sandbox = with_paths(&json!({
         "/a": {"get": {"parameters": [{"$ref": "#/nowhere"}]}},

@@ -205,7 +205,7 @@ fn head(root: &Json, apis: Vec<(String, Node)>) -> Vec<(String, Node)> {
 }
 
 fn slug(text: &str) -> Option<String> {
-    let slug = text
+    let slug = deunicode::deunicode(text)
         .replace(|c: char| !c.is_ascii_alphanumeric(), " ")
         .to_lowercase()
         .to_kebab_case();
