@@ -22,9 +22,8 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(args: &Args) -> Outcome<Self> {
-        let design = Design::load(&args.design)?;
-        let (command, words) = match compiled(args, &design)? {
+    pub(super) fn new(args: &Args, design: &Design) -> Outcome<Self> {
+        let (command, words) = match compiled(args, design)? {
             Some(program) => (program, Vec::new()),
             None => (
                 std::env::current_exe().map_err(Fault::input)?,
@@ -43,7 +42,7 @@ impl Entry {
                 "the host would take the `$` in `{name}` for the start of a variable"
             )));
         }
-        let mut passed = variables(&design);
+        let mut passed = variables(design);
         passed.retain(|variable| !values.contains_key(&variable.name));
         let needed = passed.iter().filter(|variable| variable.is_required);
         Ok(Self {

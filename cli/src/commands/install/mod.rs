@@ -59,13 +59,7 @@ pub(crate) struct Args {
 type Edited = Result<(String, bool), Box<dyn std::error::Error>>;
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let name = match &args.name {
-        Some(name) => name.clone(),
-        // Some hosts take no other characters.
-        None => (Design::load(&args.design)?.name)
-            .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-"),
-    };
-    let entry = (!args.remove).then(|| Entry::new(&args)).transpose()?;
+    let (name, entry) = name_and_entry(&args)?;
     let path = args.file.clone().map_or_else(|| args.host.file(), Ok)?;
     let refuse =
         |cause: String| Fault::input(format!("`{}` is left as it is: {cause}", path.display()));
@@ -107,6 +101,21 @@ pub(crate) fn run(args: Args) -> Outcome {
         });
     }
     Ok(())
+}
+
+/// With `--remove` there is no entry, and the design is read only if it must give the name.
+fn name_and_entry(args: &Args) -> Outcome<(String, Option<Entry>)> {
+    if args.remove
+        && let Some(name) = &args.name
+    {
+        return Ok((name.clone(), None));
+    }
+    let design = Design::load(&args.design)?;
+    // Some hosts take no other characters.
+    let is_refused = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let name = (args.name.clone()).unwrap_or_else(|| design.name.replace(is_refused, "-"));
+    let entry = (!args.remove).then(|| Entry::new(args, &design));
+    Ok((name, entry.transpose()?))
 }
 
 /// All at once. A link stays a link, a file keeps its permissions, and a new one is private.
