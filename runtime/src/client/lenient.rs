@@ -2,32 +2,33 @@
 
 use serde_json::Value;
 
+use crate::value::mend_surrogates;
+
 /// Parses a message, and mends two common errors that would otherwise cost the whole reply.
 ///
 /// Half a surrogate pair, which JavaScript leaves when it cuts a string, becomes U+FFFD. Python's
 /// `NaN` and `Infinity` become strings unless `strict`; as `null` they would pass for absent values.
 pub(super) fn parse(text: &str, strict: bool) -> serde_json::Result<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    serde_json::from_str(text).or_else(|_| serde_json::from_str(&mend(text, strict)))
+    serde_json::from_str(text).or_else(|_| match mend_surrogates(text) {
+        mended if strict => serde_json::from_str(&mended),
+        mended => serde_json::from_str(&quote_non_finite(&mended)),
+    })
 }
 
-fn mend(mut rest: &str, strict: bool) -> String {
+fn quote_non_finite(mut rest: &str) -> String {
     let (mut mended, mut in_string) = (String::with_capacity(rest.len()), false);
     while let Some(first) = rest.chars().next() {
-        let unit =
-            |at| u16::from_str_radix(rest.get(at..)?.strip_prefix(r"\u")?.get(..4)?, 16).ok();
         let number = ["NaN", "Infinity", "-Infinity"]
             .into_iter()
-            .find(|word| !strict && !in_string && rest.starts_with(word));
-        let (length, replacement) = match (number, unit(0), unit(6)) {
-            (Some(word), ..) => (word.len(), Some(format!("{word:?}"))),
-            (_, Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
-            (_, Some(0xD800..=0xDFFF), _) => (6, Some('\u{fffd}'.into())),
-            _ if rest.starts_with(r"\\") || rest.starts_with(r#"\""#) => (2, None),
-            _ => (first.len_utf8(), None),
+            .find(|word| !in_string && rest.starts_with(word));
+        let (length, quote) = match number {
+            Some(word) => (word.len(), "\""),
+            None if rest.starts_with(r"\\") || rest.starts_with(r#"\""#) => (2, ""),
+            None => (first.len_utf8(), ""),
         };
         in_string ^= first == '"';
-        mended += replacement.as_deref().unwrap_or(&rest[..length]);
+        mended.extend([quote, &rest[..length], quote]);
         rest = &rest[length..];
     }
     mended
