@@ -237,7 +237,9 @@ fn common_slips_get_the_meaning_that_was_intended() {
     let sandbox = with_paths(&json!({"/a": taking(&json!({"properties": {
         "list": {"type": "array", "items": {"type": "string"}, "enum": ["a", "b"]},
         "flag": {"type": "boolean", "enum": [true, false]},
-        "agreed": {"type": "boolean", "enum": ["true"]},
+        "untyped": {"enum": [true, false]},
+        "digits": {"type": "boolean", "enum": [0, 1]},
+        "agreed": {"type": "boolean", "enum": ["true"], "default": false},
         "closed": {"allOf": [base], "unevaluatedProperties": false},
     }}))}));
     assert!(!import(&sandbox, &[]).stdout.contains("schema:"));

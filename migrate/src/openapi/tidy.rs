@@ -62,8 +62,11 @@ pub(super) fn tidy(keywords: &mut Keywords) {
     if name != "array" && (keywords.contains_key("enum") || keywords.contains_key("const")) {
         keywords.retain(|key, _| key != "format" && JsonType::of_keyword(key).is_none());
     }
-    if is_single && name == "boolean" {
-        enum_of_booleans(keywords);
+    // No boolean would pass such an `enum` as `[0, 1]`.
+    let has_boolean =
+        |values: &Json| (values.items().iter()).any(|one| matches!(one, Json::Bool(_)));
+    if is_single && name == "boolean" && !keywords.get("enum").is_none_or(has_boolean) {
+        keywords.shift_remove("enum");
     }
     let is_usable = |default: &Json| {
         *default != Json::Null
@@ -94,15 +97,6 @@ fn enum_for_items(keywords: &mut Keywords) {
     {
         let items = keywords.entry("items".to_owned()).or_insert(object([]));
         *items = all_of([items.clone(), object([("enum", values)])]);
-    }
-}
-
-/// Both values are no rule, and one is a constant.
-fn enum_of_booleans(keywords: &mut Keywords) {
-    let values = keywords.shift_remove("enum").unwrap_or(Json::Null);
-    let [yes, no] = [true, false].map(|flag| values.items().contains(&flag.into()));
-    if yes != no {
-        keywords.insert("const".to_owned(), yes.into());
     }
 }
 

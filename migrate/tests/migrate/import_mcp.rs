@@ -64,6 +64,7 @@ fn writes_each_schema_as_a_person_would() {
         ),
         (json!({"type": "object", "properties": {}}), "f?: map<any>"),
         (json!({"title": "F"}), "f?: any"),
+        (json!({"enum": [true, false]}), "f?: boolean"),
         (
             json!({"type": "boolean", "default": true}),
             "f: {type: boolean, default: true}",

@@ -82,6 +82,7 @@ pub(super) fn enumeration(values: &[Json], types: &[&str]) -> Converted {
         [Json::Bool(only)] => {
             Definition::from(Form::Named("boolean".to_owned())).with("const", only)
         }
+        [Json::Bool(_), Json::Bool(_)] => Form::Named("boolean".to_owned()).into(),
         [_, ..] if is_uniform => Form::Enum(Json::Array(members)).into(),
         _ => return Err("its values are neither all strings nor all integers".to_owned()),
     };
