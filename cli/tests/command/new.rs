@@ -211,3 +211,17 @@ fn cargo_takes_the_crate_inside_any_workspace() {
         );
     }
 }
+
+#[test]
+fn vendored_crates_never_join_a_workspace() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Cargo.toml", "[workspace]\nmembers = ['crates/*']\n");
+    let inside = sandbox.run(&["new", "crates/inside", "--vendor"]);
+    inside.fails_with("is a member of a workspace");
+    assert!(!sandbox.path("crates").exists());
+
+    sandbox.run(&["new", "outside", "--vendor"]).exits(0);
+    let arguments = ["metadata", "--no-deps", "--format-version", "1"];
+    let metadata = sandbox.cargo("outside", &arguments).exits(0).json();
+    assert_eq!(metadata["workspace_members"].as_array().unwrap().len(), 1);
+}

@@ -61,6 +61,14 @@ pub(crate) fn run(args: Args) -> Outcome {
     let is_member = workspace
         .as_ref()
         .is_some_and(|root| root.has_member(&folder));
+    // Cargo makes a member of each path dependency, and `exclude` has no effect inside a listed member.
+    if is_member && args.vendor {
+        return Err(Fault::input(format!(
+            "`{}` is a member of a workspace, which would take in the copies of `--vendor` too; \
+             choose a folder that its `members` leave out, or use `--runtime GIT_URL` instead",
+            args.dir.display()
+        )));
+    }
     let mut layout = Layout::default();
     layout.own_workspace = workspace.is_some() && !is_member;
     layout.vendored = args.vendor;
