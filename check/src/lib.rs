@@ -1,8 +1,8 @@
 //! Runs `cargo check` on a design's crate, and moves what rustc says of the design's own Rust to the YAML.
 //!
-//! This crate serves the other mcp-gen crates of the same version. It may change in any release.
+//! This crate is a part of the `mcp-gen` command, and has no API of its own. Its items can change in any release.
 
-#![allow(missing_docs, reason = "no item is for users")]
+#![doc(hidden)]
 
 mod cargo;
 mod folder;

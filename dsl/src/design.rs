@@ -145,6 +145,7 @@ impl Design {
     }
 
     /// The folders of its skills. A file that is added to one changes the design.
+    #[doc(hidden)]
     pub fn folders(&self) -> &[PathBuf] {
         &self.folders
     }

@@ -3,9 +3,9 @@
 //! The generator prints this data and the interpreter serves it, so the two cannot disagree. The
 //! checks of each type are lowered by `mcp-gen-dsl`, which needs them to check defaults.
 //!
-//! This crate serves the other mcp-gen crates of the same version. It may change in any release.
+//! This crate serves the other mcp-gen crates, and has no API of its own. Its items can change in any release.
 
-#![allow(missing_docs, reason = "no item is for users")]
+#![doc(hidden)]
 
 pub mod apis;
 pub mod catalog;

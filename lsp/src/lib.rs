@@ -1,8 +1,8 @@
 //! A language server for mcp-gen designs. What it knows of them comes from `mcp-gen-dsl` and `mcp-gen-check`.
 //!
-//! This crate serves the other mcp-gen crates of the same version. It may change in any release.
+//! This crate is a part of the `mcp-gen` command, and has no API of its own. Its items can change in any release.
 
-#![allow(missing_docs, reason = "no item is for users")]
+#![doc(hidden)]
 
 mod compile;
 mod discover;

@@ -178,13 +178,9 @@ pub mod __private {
     pub use serde_with;
 
     pub use crate::__require as require;
-    #[cfg(feature = "api")]
-    pub use crate::api::download::download;
     pub use crate::base::{Declared, FailureKind};
     pub use crate::blueprint::existing::{assert_received, assert_sent, cloned_into};
     pub use crate::blueprint::{Blueprint, Body, Message, Part, Text, features};
-    #[cfg(feature = "run")]
-    pub use crate::run::OPTIONS;
     pub use crate::server::{Blob, IntoOutput, Json, NoInput, Operation, Startup, blocking};
     pub use crate::session::Broadcaster as Hub;
     pub use crate::uri::expand;
@@ -196,6 +192,15 @@ pub mod __private {
     #[cfg(feature = "pattern")]
     pub use mcp_gen_values::Pattern;
     pub use mcp_gen_values::{Format, Number, Rule, Variant, present};
+}
+
+/// What only the `mcp-gen` command needs. It may change in any release.
+#[doc(hidden)]
+pub mod __command {
+    #[cfg(feature = "api")]
+    pub use crate::api::download::download;
+    #[cfg(feature = "run")]
+    pub use crate::run::OPTIONS;
 }
 
 #[cfg(test)]

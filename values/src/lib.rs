@@ -3,9 +3,9 @@
 //! A message is parsed once into a borrowed [`Node`]. The checker repairs and validates that tree
 //! against a [`Shape`], and only then does serde see it, so generated types need only plain derives.
 //!
-//! This crate serves the other mcp-gen crates of the same version. It may change in any release.
+//! This crate serves the other mcp-gen crates, and has no API of its own. Its items can change in any release.
 
-#![allow(missing_docs, reason = "no item is for users")]
+#![doc(hidden)]
 
 mod check;
 mod codec;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use mcp_gen_codegen::{Catalog, Design};
 use mcp_gen_listing::json::printable;
 use mcp_gen_migrate::openapi::{Choices, LARGEST_FILE, OpenApi, Reach, Selection};
-use mcp_gen_runtime::__private::download;
+use mcp_gen_runtime::__command::download;
 
 use super::connect::parse_header;
 use crate::fault::Outcome;

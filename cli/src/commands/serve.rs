@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use clap::{Args as _, FromArgMatches};
 use mcp_gen_interpreter::{Design, mock_server, server};
 use mcp_gen_migrate::openapi::{Choices, is_url};
-use mcp_gen_runtime::__private::OPTIONS;
+use mcp_gen_runtime::__command::OPTIONS;
 use mcp_gen_runtime::Builder;
 
 use super::openapi::{Choosing, Reading, summary};

@@ -24,7 +24,7 @@ const LAYERS: &[&[&str]] = &[
     &["dispatch"],
     &["api", "blueprint", "client", "transport"],
     &["run"],
-    &["__private"],
+    &["__command", "__private"],
 ];
 
 fn imports_of(root: &Path) -> Imports {
