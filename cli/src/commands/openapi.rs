@@ -25,7 +25,7 @@ pub(crate) struct Reading {
     #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = parse_header)]
     header: Vec<(String, String)>,
     /// Let references lead anywhere in this folder, and not only in the document's
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "DIR")]
     ref_root: Option<PathBuf>,
     /// Fetch the URLs that references name
     #[arg(long)]

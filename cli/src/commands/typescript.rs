@@ -20,6 +20,7 @@ pub(crate) struct Args {
     /// A design; or what a server's --catalog prints, which also has the schemas of `rust:` types
     source: PathBuf,
     /// The tools to print [default: all]
+    #[arg(value_name = "TOOL")]
     tools: Vec<String>,
 }
 

@@ -18,7 +18,7 @@ resources: {hours: {uri: 'shop://hours', text: Always.}}
 /// With a small file in the place of the program, which would take seconds to compress.
 fn package(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
     sandbox.write("program", "");
-    sandbox.run(&[&["package", "--binary=program"][..], arguments].concat())
+    sandbox.run(&[&["package", "--program=program"][..], arguments].concat())
 }
 
 fn read_json(sandbox: &Sandbox, path: &str) -> Value {
@@ -126,12 +126,15 @@ fn what_cannot_be_packaged_is_refused_with_nothing_written() {
     let wrong_calls: [(&[&str], &str); 5] = [
         (&[], "--name"),
         (&["--name=io.github.example/../shop"], "no name like"),
-        (&["--name=com.example/shop", "--author=A"], "--url"),
+        (&["--name=com.example/shop", "--author=A"], "--download-url"),
         (
-            &["--name=com.example/shop", "--url=https://example.com"],
+            &[
+                "--name=com.example/shop",
+                "--download-url=https://example.com",
+            ],
             "--author",
         ),
-        (&[NAME, "--url=example.com"], "https://"),
+        (&[NAME, "--download-url=example.com"], "https://"),
     ];
     for (flags, cause) in wrong_calls {
         let ran = package(&sandbox, &[&["design.yaml"][..], flags].concat());

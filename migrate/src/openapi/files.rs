@@ -303,8 +303,7 @@ impl<'a> Loader<'a> {
                     }
                     Some(folder) if path.starts_with(folder) => Err("is not a file".to_owned()),
                     _ => Err(
-                        "is outside the document's folder; `--ref-root FOLDER` allows that"
-                            .to_owned(),
+                        "is outside the document's folder; `--ref-root DIR` allows that".to_owned(),
                     ),
                 };
             }

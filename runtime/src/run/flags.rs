@@ -31,7 +31,7 @@ Options:
       --timeout SECONDS        Fail a method that has no timeout of its own after this long
       --result-bytes N         Shorten a tool's result to N bytes; 0 means no limit
       --api [NAME=]URL         Replace the URL of an API that tools call (repeatable)
-      --api-header 'K: V'      Send this header to the API; ${VAR} is filled in (repeatable)
+      --api-header NAME:VALUE  Send this header to the API; ${VAR} is filled in (repeatable)
       --state PATH             Keep tasks in this file, so that they survive a restart
       --task-limit NAME=N      Bound running, stored or bytes; or caller-running and so on (repeatable)
       --task-takeover SECONDS  Take over the tasks of a replica that is silent this long (10)

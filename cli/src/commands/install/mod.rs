@@ -36,7 +36,7 @@ pub(crate) struct Args {
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     name: Option<String>,
     /// The compiled server [default: the crate's latest build, or else `mcp-gen serve`]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
     /// Write a variable's value into the file; with no VALUE, the one that it has now
     #[arg(long, value_name = "NAME[=VALUE]")]

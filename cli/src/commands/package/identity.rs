@@ -55,9 +55,10 @@ impl Identity {
         let release = home.map(|(owner, repository)| {
             format!("https://github.com/{owner}/{repository}/releases/download/v{version}")
         });
-        let folder = (args.url.clone().or(release)).ok_or_else(|| missing("--url URL"))?;
+        let folder =
+            (args.download_url.clone().or(release)).ok_or_else(|| missing("--download-url URL"))?;
         if !folder.starts_with("https://") {
-            return Err(Fault::usage("`--url` must start with `https://`"));
+            return Err(Fault::usage("`--download-url` must start with `https://`"));
         }
         let file = format!("{short_name}-{OS}-{ARCH}.mcpb");
         let [title, description] = [&design.presentation.title, &design.presentation.description]

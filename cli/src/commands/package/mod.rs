@@ -42,10 +42,10 @@ pub(crate) struct Args {
     author: Option<String>,
     /// The folder from which the bundle will be downloaded [default: the GitHub release vVERSION]
     #[arg(long, value_name = "URL")]
-    url: Option<String>,
+    download_url: Option<String>,
     /// The program to bundle [default: the crate's release build, or this mcp-gen]
     #[arg(long, value_name = "FILE")]
-    binary: Option<PathBuf>,
+    program: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> Outcome {
         }
         None => served_files(&args.design, &design)?,
     };
-    let program = match (&args.binary, &compiled) {
+    let program = match (&args.program, &compiled) {
         (Some(program), _) => program.clone(),
         (None, Some((package, program))) => compiled::build(package, program)?,
         (None, None) => std::env::current_exe().map_err(Fault::input)?,

@@ -140,7 +140,7 @@ fn references_stay_in_the_folder_unless_a_flag_allows_more() {
     let ran = sandbox.run(&command).exits(0);
     assert_has(&ran.stdout, "maxLength: 7");
     assert!(!ran.stdout.contains("From outside."));
-    assert_has(&ran.stderr, "`--ref-root FOLDER` allows that");
+    assert_has(&ran.stderr, "`--ref-root DIR` allows that");
     assert_has(&ran.stderr, "`--fetch-refs` allows that");
     let ran = sandbox.run(&[&command[..], &["--ref-root", "."]].concat());
     assert_has(&ran.exits(0).stdout, "From outside.");
