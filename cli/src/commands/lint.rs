@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use mcp_gen_codegen::{Design, Diagnostics, ToolSize, lint};
 use mcp_gen_dsl::model::Host;
 use serde_json::json;
@@ -24,7 +24,7 @@ pub(crate) struct Args {
     design: PathBuf,
     /// Report what this one host would refuse, and not what any might
     #[arg(long, value_name = "NAME", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Host::ALL.iter().map(|host| host.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(Host::ALL.iter().map(spellings)))]
     host: Option<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
@@ -32,6 +32,10 @@ pub(crate) struct Args {
     /// Exit 1 on a warning too
     #[arg(long)]
     deny_warnings: bool,
+}
+
+fn spellings(host: &Host) -> PossibleValue {
+    PossibleValue::new(host.name).aliases(host.aliases.iter().copied())
 }
 
 pub(crate) fn run(args: Args) -> Outcome {

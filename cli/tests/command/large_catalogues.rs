@@ -188,7 +188,9 @@ fn diff_calls_them_breaking() {
 #[test]
 fn lint_tells_what_one_host_refuses() {
     let sandbox = shop("{}");
-    assert_eq!(codes(&sandbox, &["--host", "claude"]), ["tool-name"]);
+    for host in ["claude", "claude-code", "claude-desktop"] {
+        assert_eq!(codes(&sandbox, &["--host", host]), ["tool-name"]);
+    }
     assert_eq!(
         codes(&sandbox, &["--host", "openai"]),
         ["schema-subset", "tool-name"]

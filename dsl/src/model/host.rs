@@ -10,6 +10,8 @@ use crate::diagnostic::Code::{
 pub struct Host {
     /// For `--host`.
     pub name: &'static str,
+    /// Its names in `mcp-gen install`, where those differ.
+    pub aliases: &'static [&'static str],
     pub title: &'static str,
     /// From all servers together. `None` if it states no limit.
     pub most_tools: Option<usize>,
@@ -27,6 +29,7 @@ pub struct Host {
 /// An editor passes tools on to the API of whichever model is chosen.
 const EDITOR: Host = Host {
     name: "",
+    aliases: &[],
     title: "",
     most_tools: None,
     longest_name: 64,
@@ -54,6 +57,7 @@ impl Host {
     pub const ALL: &[Self] = &[
         Self {
             name: "claude",
+            aliases: &["claude-code", "claude-desktop"],
             title: "Claude",
             prefix: Some("mcp____".len()),
             longest_description: 2048,
@@ -114,6 +118,8 @@ impl Host {
     ];
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        Self::ALL.iter().find(|host| host.name == name)
+        Self::ALL
+            .iter()
+            .find(|host| host.name == name || host.aliases.contains(&name))
     }
 }
