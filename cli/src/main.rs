@@ -3,6 +3,7 @@
 mod browser;
 mod commands;
 mod fault;
+mod help;
 mod manifest;
 mod output;
 
@@ -18,23 +19,12 @@ use crate::commands::{
 };
 use crate::fault::{Fault, Outcome};
 
-const EXAMPLES: &str = "\
-Examples:
-  mcp-gen new demo                      Start a server that already works
-  mcp-gen serve design.yaml             Serve a design with no code generated
-  mcp-gen design.yaml                   Write src/generated/ beside the design
-  mcp-gen design.yaml --check           Fail if those files are stale
-  mcp-gen check design.yaml             Generate, and show rustc's errors in the design
-  mcp-gen import mcp -- python app.py   Start from a server that exists
-
-Exit status: 0 for success, 1 for a fault in the input or a failed check, 2 for a wrong call.";
-
 /// Generates Model Context Protocol servers in Rust from a YAML design.
 #[derive(Parser)]
 #[command(
     name = "mcp-gen",
     version,
-    after_help = EXAMPLES,
+    override_help = help::overview::<Command>(),
     arg_required_else_help = true,
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true

@@ -8,7 +8,7 @@ use super::subsets;
 use crate::fault::Outcome;
 use crate::output;
 
-/// Print the tools, resources and prompts as JSON, as the server lists them
+/// Print the tools, resources and prompts as JSON
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

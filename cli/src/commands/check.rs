@@ -11,7 +11,7 @@ use super::generate::{default_folder, missing_features, print_changes};
 use crate::fault::{Fault, Outcome};
 use crate::output::{self, Format};
 
-/// Generate the code, run `cargo check`, and show rustc's errors at their places in the design
+/// Generate the code, and show rustc's errors in the design
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

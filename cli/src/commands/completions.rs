@@ -6,7 +6,7 @@ use clap_complete::aot::{Shell, generate};
 use crate::fault::Outcome;
 use crate::output;
 
-/// Print a script that completes commands and flags in a shell
+/// Print a shell's completions of commands and flags
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -11,7 +11,7 @@ use super::openapi::Reading;
 use crate::fault::{Fault, Outcome};
 use crate::output::{self, Format};
 
-/// List the changes between two versions of a server; exit 1 if any breaks its clients
+/// Compare two versions; exit 1 if a change breaks clients
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,7 @@ use mcp_gen_reference::reference;
 use crate::fault::Outcome;
 use crate::output;
 
-/// Print a Markdown reference of the server, with an example of each operation
+/// Print a Markdown reference of the server, with examples
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

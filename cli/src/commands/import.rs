@@ -14,7 +14,7 @@ use super::sign_in::SignInFlags;
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
-/// Print a design for a Rust type, an MCP server or an HTTP API that exists
+/// Print a design for a Rust type, MCP server or HTTP API
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

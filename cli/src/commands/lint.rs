@@ -12,7 +12,7 @@ use super::subsets;
 use crate::fault::{Fault, Outcome};
 use crate::output::{self, Format};
 
-/// Report a design's errors, what real hosts would refuse, and the size of each tool
+/// Report errors, what hosts would refuse, and tools' sizes
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

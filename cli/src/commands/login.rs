@@ -9,7 +9,7 @@ use super::sign_in::{SignInFlags, token_folder};
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
-/// Sign in to a server, and save the tokens for later commands
+/// Sign in to a server, and save the tokens
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

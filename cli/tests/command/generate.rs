@@ -163,19 +163,6 @@ fn a_bare_word_is_a_command_and_never_a_design() {
 }
 
 #[test]
-fn the_help_of_every_command_has_an_example() {
-    let sandbox = Sandbox::new();
-    let help = sandbox.run(&["--help"]).exits(0).stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = listed.map_while(|line| line.split_whitespace().next());
-    let names: Vec<_> = names.filter(|name| *name != "help").collect();
-    assert!(names.contains(&"new"), "{help}");
-    for name in names {
-        assert_has(&sandbox.run(&[name, "--help"]).exits(0).stdout, "Example");
-    }
-}
-
-#[test]
 fn a_closed_pipe_is_no_fault() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

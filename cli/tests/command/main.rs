@@ -6,6 +6,7 @@ mod check;
 mod config;
 mod docs;
 mod generate;
+mod help;
 mod inspect;
 mod install;
 mod large_catalogues;

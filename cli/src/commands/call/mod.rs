@@ -46,7 +46,7 @@ const EXAMPLES: &str = r#"Examples:
   mcp-gen call --task ID --url URL                        Follow it to its end
   mcp-gen call mcp_files_search query=x --config mcp.json"#;
 
-/// Try any MCP server: list what it offers, call a tool, read a resource or get a prompt
+/// List or use the tools, resources and prompts of any server
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[command(group = clap::ArgGroup::new("target").required(true))]

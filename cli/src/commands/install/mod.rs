@@ -16,7 +16,7 @@ use self::host::Host;
 use crate::fault::{Fault, Outcome};
 use crate::output;
 
-/// Add the server to the settings of a host, such as an editor or a chat app
+/// Add the server to a host, such as an editor or a chat app
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -21,7 +21,7 @@ use crate::output;
 /// A text file without these words is the user's.
 const MARK: &str = "Written by mcp-gen package";
 
-/// Write an MCPB bundle, its entry for the MCP registry, and a Dockerfile
+/// Write an MCPB bundle, a registry entry and a Dockerfile
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
