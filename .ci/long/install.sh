@@ -56,7 +56,7 @@ try_without_source() {
     grep -- --runtime "$work/refusal"
 }
 
-read -ra from_the_manual < <(grep '^cargo install .*--git URL' docs/command.md)
+read -ra from_the_manual < <(grep '^cargo install .*--git URL' docs/reference/command.md)
 "${from_the_manual[@]/#URL/file://$work/source}" --debug --root "$work/from-git"
 try_new "$work/from-git" "git = \"file://$work/source\", rev = \"$commit\""
 

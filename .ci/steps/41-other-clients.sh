@@ -23,8 +23,8 @@ for server in mcp-gen-example "$EXAMPLE_URL"; do
 done
 uses_example node --no-warnings "$peers/node/client-1x.ts" "$EXAMPLE_URL/sse"
 
-# The design that opens docs/links.md.
-awk '/^name: calendar/, /request:/' docs/links.md >"$scratch/calendar.yaml"
+# The design that opens docs/guides/links.md.
+awk '/^name: calendar/, /request:/' docs/guides/links.md >"$scratch/calendar.yaml"
 for revision in 2026-07-28 2025-11-25; do
     timeout 120 node --no-warnings "$peers/node/links.ts" "$revision" "$scratch/calendar.yaml"
     echo "ok: a link is followed in $revision"

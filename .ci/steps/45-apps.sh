@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A host made with the official MCP Apps package shows the example's view in Chromium, and the view calls a tool.
-# The real result fits the TypeScript types. An argument names a file for the view's picture, as in docs/apps.png.
+# The real result fits the TypeScript types. An argument names a file for the view's picture, as in docs/guides/apps.png.
 set -euo pipefail
 # shellcheck source=.ci/peers.sh
 source .ci/peers.sh

@@ -7,7 +7,7 @@ use crate::{file, generated};
 
 #[test]
 fn the_reference_shows_what_is_generated() {
-    let manual = std::fs::read_to_string("../docs/language.md").unwrap();
+    let manual = std::fs::read_to_string("../docs/reference/language.md").unwrap();
     let blocks = manual.split("```").skip(1).step_by(2);
     let (mut current, mut checked) = (None, 0);
     for (language, text) in blocks.map(|block| block.split_once('\n').unwrap()) {

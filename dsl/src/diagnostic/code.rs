@@ -1,4 +1,4 @@
-//! The stable names of this crate's diagnostics. `docs/diagnostics.md` explains each.
+//! The stable names of this crate's diagnostics. `docs/reference/diagnostics.md` explains each.
 
 macro_rules! codes {
     (errors { $($error:ident = $error_name:literal,)* } lints { $($lint:ident = $lint_name:literal,)* }) => {

@@ -44,7 +44,7 @@ fn each_design_gives_its_message() {
 
 #[test]
 fn each_code_has_a_design_and_a_row_in_the_manual() {
-    let manual = fs::read_to_string("../docs/diagnostics.md").unwrap();
+    let manual = fs::read_to_string("../docs/reference/diagnostics.md").unwrap();
     for code in Code::ERRORS.iter().chain(Code::LINTS) {
         assert!(
             manual.contains(&format!("| `{code}` |")),
