@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub const GENERATED: &str = "generated-server";
+pub const REQUESTS: &str = "requests-server";
 pub const RMCP: &str = "rmcp-server";
 pub const HYPER: &str = "hyper-server";
 
@@ -17,7 +18,21 @@ pub fn scratch() -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// A release build, unless the package's variable names a program.
 pub fn server(package: &str) -> Result<PathBuf> {
+    let variable = match package {
+        GENERATED => "SERVER".to_owned(),
+        _ => package.to_uppercase().replace('-', "_"),
+    };
+    named_by(&variable).unwrap_or_else(|| release(package))
+}
+
+fn named_by(variable: &str) -> Option<Result<PathBuf>> {
+    let path = std::env::var_os(variable)?;
+    Some(std::fs::canonicalize(&path).with_context(|| format!("{variable} is {path:?}")))
+}
+
+pub fn release(package: &str) -> Result<PathBuf> {
     keep(
         package,
         package,
@@ -25,8 +40,11 @@ pub fn server(package: &str) -> Result<PathBuf> {
     )
 }
 
-/// The `mcp-gen` command.
+/// The `mcp-gen` command: the one that `MCP_GEN` names, or else a release build.
 pub fn command() -> Result<PathBuf> {
+    if let Some(program) = named_by("MCP_GEN") {
+        return program;
+    }
     let root = workspace().join("..");
     let mut build = cargo(&root.join("Cargo.toml"), "mcp-gen", &root.join("target"));
     ensure!(build.status()?.success(), "mcp-gen does not build");
@@ -127,6 +145,6 @@ fn manifest() -> PathBuf {
     workspace().join("Cargo.toml")
 }
 
-fn workspace() -> PathBuf {
+pub fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }

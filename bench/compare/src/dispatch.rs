@@ -13,7 +13,7 @@ use crate::{SHORT_ROUNDS, build, medians};
 pub fn measure() -> Result<()> {
     let mut loads = Vec::new();
     let mut compile_seconds = Vec::new();
-    build::server(build::GENERATED)?;
+    build::release(build::GENERATED)?;
     for tools in [5, 500] {
         let started = Instant::now();
         let binary = build::server_of(&format!("tools-{tools}"), &design(tools))?;

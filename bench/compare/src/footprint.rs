@@ -37,7 +37,7 @@ pub fn compare() -> Result<()> {
 }
 
 fn stripped_megabytes(binary: &Path) -> Result<f64> {
-    let stripped = binary.with_extension("stripped");
+    let stripped = build::scratch()?.join("stripped");
     ensure!(
         Command::new("strip")
             .arg(binary)

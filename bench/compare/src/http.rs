@@ -66,15 +66,33 @@ struct Lane {
 
 impl Load {
     pub fn start(command: &mut Command, workload: &Workload, revision: &str) -> Result<Self> {
-        let (server, address) = Process::listening(command)?;
-        let lane = |_| {
-            let mut connection = Connection::open(address)?;
+        let request = |connection: &mut Connection| {
             let session = (revision == WITH_SESSIONS)
                 .then(|| connection.open_session())
                 .transpose()?;
-            let request = post(workload, session.as_deref());
+            Ok(post(workload, session.as_deref()))
+        };
+        let check = |reply: &[u8]| workload.check(reply, 1);
+        Self::on(
+            Process::listening(command)?,
+            workload.requests,
+            request,
+            check,
+        )
+    }
+
+    /// For a server that need not speak MCP.
+    pub fn on(
+        (server, address): (Process, SocketAddr),
+        requests: usize,
+        request: impl Fn(&mut Connection) -> Result<Vec<u8>>,
+        check: impl Fn(&[u8]) -> Result<()>,
+    ) -> Result<Self> {
+        let lane = |_| {
+            let mut connection = Connection::open(address)?;
+            let request = request(&mut connection)?;
             let reply = connection.exchange(&request)?.to_vec();
-            workload.check(&reply, 1)?;
+            check(&reply)?;
             Ok(Lane {
                 connection,
                 request,
@@ -83,8 +101,10 @@ impl Load {
         };
         let mut load = Self {
             server,
-            lanes: (0..CONNECTIONS).map(lane).collect::<Result<_>>()?,
-            requests: workload.requests,
+            lanes: (0..CONNECTIONS.min(requests))
+                .map(lane)
+                .collect::<Result<_>>()?,
+            requests,
         };
         load.round()?;
         Ok(load)
@@ -92,7 +112,7 @@ impl Load {
 
     /// Gives the server's microseconds of CPU for each request.
     pub fn round(&mut self) -> Result<f64> {
-        let laps = self.requests / CONNECTIONS;
+        let laps = self.requests / self.lanes.len();
         let before = self.server.cpu_time()?;
         for lap in 0..=laps {
             for Lane {
@@ -110,7 +130,8 @@ impl Load {
                 }
             }
         }
-        Ok((self.server.cpu_time()? - before).as_secs_f64() * 1e6 / (laps * CONNECTIONS) as f64)
+        Ok((self.server.cpu_time()? - before).as_secs_f64() * 1e6
+            / (laps * self.lanes.len()) as f64)
     }
 
     pub fn stop(self) -> Result<()> {

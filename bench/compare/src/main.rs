@@ -1,7 +1,14 @@
 //! Builds the servers, runs them in turn, checks every reply, and prints medians as Markdown.
 //!
 //! Linux only: it pins processes with `taskset`, and reads their costs from `/proc`.
+//!
+//! | Variable | Names |
+//! |---|---|
+//! | `SERVER`, `REQUESTS_SERVER`, `RMCP_SERVER`, `HYPER_SERVER`, `MCP_GEN` | A program to measure in place of a release build |
+//! | `WORKLOADS` | The rows of `http`, `requests` and `instructions` to run, such as `add,get_order` |
+//! | `ROUNDS` | A number of rounds for every median |
 
+mod api;
 mod build;
 mod chart;
 mod dispatch;
@@ -10,11 +17,15 @@ mod growth;
 mod http;
 mod instructions;
 mod isolation;
+mod peers;
 mod process;
+mod requests;
 mod stdio;
 mod workload;
 
-use anyhow::{Result, bail};
+use std::num::NonZeroUsize;
+
+use anyhow::{Context, Result, bail};
 
 /// Each figure is the median of this many rounds, in which the servers take turns.
 const ROUNDS: usize = 7;
@@ -24,8 +35,9 @@ const SHORT_ROUNDS: usize = 41;
 
 type Section = (&'static str, fn() -> Result<()>);
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("http", http::compare),
+    ("requests", requests::compare),
     ("instructions", instructions::count),
     ("stdio", stdio::compare),
     ("footprint", footprint::compare),
@@ -65,6 +77,10 @@ fn medians<T, const N: usize>(
     contenders: &mut [T; N],
     mut measure: impl FnMut(&mut T) -> Result<f64>,
 ) -> Result<[f64; N]> {
+    let rounds = match std::env::var("ROUNDS") {
+        Ok(rounds) => rounds.parse::<NonZeroUsize>().context("ROUNDS")?.get(),
+        Err(_) => rounds,
+    };
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {

@@ -12,7 +12,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 pub const SERVER_CORE: &str = "0";
-const LOAD_CORE: &str = "1";
+pub const LOAD_CORE: &str = "1";
 pub const BOTH_CORES: &str = "0,1";
 
 pub struct Process(pub Child);
@@ -40,6 +40,12 @@ pub fn pinned(binary: &Path, cores: &str) -> Command {
         .arg(binary)
         .env_remove("RUST_LOG");
     command
+}
+
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("{command:?}"))?;
+    ensure!(status.success(), "{command:?} ended with {status}");
+    Ok(())
 }
 
 impl Process {

@@ -11,7 +11,7 @@ pub struct Workload {
     /// `None` lists the tools.
     pub tool: Option<String>,
     arguments: Value,
-    expected: Value,
+    pub expected: Value,
     /// In one round: about a fifth of a second of the slowest server's time.
     pub requests: usize,
 }
@@ -37,10 +37,7 @@ impl Workload {
         [
             Self::add("add"),
             Self::call("create_ticket", ticket, created),
-            Self {
-                requests: 640,
-                ..Self::call("search", json!({"query": "printer", "limit": 100}), rows)
-            },
+            Self::call("search", json!({"query": "printer", "limit": 100}), rows).times(640),
             Self {
                 tool: None,
                 ..Self::call("", Value::Null, json!(["add", "create_ticket", "search"]))
@@ -59,6 +56,21 @@ impl Workload {
             expected,
             requests: 3200,
         }
+    }
+
+    pub fn times(self, requests: usize) -> Self {
+        Self { requests, ..self }
+    }
+
+    /// With rounds that take FastMCP no longer than the others.
+    pub fn for_python(&self) -> Self {
+        self.clone().times(self.requests / 50)
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        std::env::var("WORKLOADS").map_or(true, |names| {
+            names.split(',').any(|name| name == self.name())
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -108,8 +120,9 @@ impl Workload {
         };
         ensure!(
             is_right && reply["id"] == id,
-            "a wrong reply to {}: {reply}",
-            self.name()
+            "a wrong reply to {}: {:.2000}",
+            self.name(),
+            reply.to_string()
         );
         Ok(())
     }

@@ -74,12 +74,9 @@ const FAMILIES: [Family; 5] = [
     ] },
 ];
 
-/// `MCP_GEN` names a program to measure in place of a release build, and `SHAPES` a part of the names of the shapes to run.
+/// `SHAPES` names a part of the names of the shapes to run.
 pub fn measure() -> Result<()> {
-    let program = match std::env::var_os("MCP_GEN") {
-        Some(path) => fs::canonicalize(path)?,
-        None => build::command()?,
-    };
+    let program = build::command()?;
     let wanted = std::env::var("SHAPES").unwrap_or_default();
     let mut past = Vec::new();
     for family in &FAMILIES {
