@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::build;
@@ -46,6 +46,14 @@ impl Route {
     pub fn get(&self) -> Vec<u8> {
         let usual = "host: localhost\r\naccept: application/json";
         format!("GET {} HTTP/1.1\r\n{usual}\r\n\r\n", self.path).into_bytes()
+    }
+
+    pub fn check_unchanged(&self, reply: &[u8]) -> Result<()> {
+        ensure!(
+            reply == self.body().as_bytes(),
+            "the proxy changed the reply"
+        );
+        Ok(())
     }
 
     pub fn body(&self) -> String {

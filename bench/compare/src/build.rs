@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
+
+use crate::process::{self, Seconds};
 
 pub const GENERATED: &str = "generated-server";
 pub const REQUESTS: &str = "requests-server";
 pub const RMCP: &str = "rmcp-server";
 pub const HYPER: &str = "hyper-server";
+
+/// The `mcp-gen` that this run has installed.
+pub static COMMAND: OnceLock<PathBuf> = OnceLock::new();
 
 /// A folder for designs, binaries and the chart.
 pub fn scratch() -> Result<PathBuf> {
@@ -40,9 +45,9 @@ pub fn release(package: &str) -> Result<PathBuf> {
     )
 }
 
-/// The `mcp-gen` command: the one that `MCP_GEN` names, or else a release build.
+/// The `mcp-gen` command: the one that `MCP_GEN` names, or that this run has installed, or else a release build.
 pub fn command() -> Result<PathBuf> {
-    if let Some(program) = named_by("MCP_GEN") {
+    if let Some(program) = named_by("MCP_GEN").or_else(|| COMMAND.get().cloned().map(Ok)) {
         return program;
     }
     let root = workspace().join("..");
@@ -51,13 +56,23 @@ pub fn command() -> Result<PathBuf> {
     Ok(root.join("target/release/mcp-gen"))
 }
 
-/// The generated server, from another design than the workloads'.
-pub fn server_of(name: &str, design: &str) -> Result<PathBuf> {
+/// A generated server, from another design than the workloads'.
+pub fn server_of(package: &str, name: &str, design: &str) -> Result<PathBuf> {
     let path = scratch()?.join(format!("{name}.yaml"));
     std::fs::write(&path, design)?;
-    let mut build = cargo_build(GENERATED, &workspace().join("target"));
+    let mut build = cargo_build(package, &workspace().join("target"));
     build.env("BENCH_DESIGN", path);
-    keep(GENERATED, name, build)
+    keep(package, name, build)
+}
+
+/// Times a build into a target folder that is empty before, and is removed after.
+pub fn from_clean(target: &Path, build: impl FnOnce() -> Result<()>) -> Result<Seconds> {
+    if target.exists() {
+        std::fs::remove_dir_all(target)?;
+    }
+    let ((), seconds) = Seconds::of(build)?;
+    std::fs::remove_dir_all(target)?;
+    Ok(seconds)
 }
 
 /// Into an empty target folder, with the crates downloaded already.
@@ -71,11 +86,7 @@ pub fn compare_clean_builds() -> Result<()> {
     ] {
         let target = scratch()?.join("clean");
         let mut build = cargo(&manifest, package, &target);
-        let started = Instant::now();
-        let status = build.status()?;
-        seconds.push(started.elapsed().as_secs_f64());
-        std::fs::remove_dir_all(target)?;
-        ensure!(status.success(), "{package} does not build");
+        seconds.push(from_clean(&target, || process::run(&mut build))?.wall);
     }
     println!("\n| Clean release build, one run | Seconds | Of rmcp's |\n|---|--:|--:|");
     for (name, time) in [
@@ -125,7 +136,7 @@ fn cargo(manifest: &Path, package: &str, target: &Path) -> Command {
     let mut command = Command::new("taskset");
     command.args([
         "--cpu-list",
-        crate::process::BOTH_CORES,
+        process::BOTH_CORES,
         "cargo",
         "build",
         "--quiet",

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::peers::FastMcp;
 use crate::process::{self, Process, SERVER_CORE};
 use crate::workload::{self, STATELESS, WITH_SESSIONS, Workload};
 use crate::{SHORT_ROUNDS, build, chart, medians};
@@ -15,13 +16,14 @@ const CONNECTIONS: usize = 32;
 pub fn compare() -> Result<()> {
     let [generated, rmcp, hyper] = [build::GENERATED, build::RMCP, build::HYPER].map(build::server);
     let (generated, rmcp, hyper) = (generated?, rmcp?, hyper?);
+    let fastmcp = FastMcp::install()?;
     process::pin_load()?;
     println!(
-        "\n| Server CPU, µs a request | Generated | rmcp | Bare hyper | Generated, 2025-11-25 | Of rmcp's | Of hyper's | Session cost |"
+        "\n| Server CPU, µs a request | Generated | rmcp | Bare hyper | FastMCP | Generated, 2025-11-25 | Of rmcp's | Of hyper's | Of FastMCP's | Session cost |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     let mut bars = Vec::new();
-    for workload in Workload::all() {
+    for workload in Workload::all().into_iter().filter(Workload::is_wanted) {
         let load = |mut command: Command, revision| Load::start(&mut command, &workload, revision);
         let pinned = |binary| process::pinned(binary, SERVER_CORE);
         let ours = load(pinned(&generated), STATELESS)?;
@@ -31,14 +33,21 @@ pub fn compare() -> Result<()> {
             ours,
             load(pinned(&rmcp), STATELESS)?,
             load(constant, STATELESS)?,
+            Load::start(
+                &mut fastmcp.on(SERVER_CORE),
+                &workload.for_python(),
+                STATELESS,
+            )?,
             load(pinned(&generated), WITH_SESSIONS)?,
         ];
-        let [ours, rmcp, hyper, sessions] = medians(SHORT_ROUNDS, &mut loads, Load::round)?;
+        let [ours, rmcp, hyper, fastmcp, sessions] =
+            medians(SHORT_ROUNDS, &mut loads, Load::round)?;
         println!(
-            "| `{}` | {ours:.1} | {rmcp:.1} | {hyper:.1} | {sessions:.1} | {:.2} | {:.2} | {:.2} |",
+            "| `{}` | {ours:.1} | {rmcp:.1} | {hyper:.1} | {fastmcp:.0} | {sessions:.1} | {:.2} | {:.2} | {:.3} | {:.2} |",
             workload.name(),
             ours / rmcp,
             ours / hyper,
+            ours / fastmcp,
             sessions / ours,
         );
         bars.push((workload.name().to_owned(), [hyper, ours, rmcp]));

@@ -79,7 +79,7 @@ impl Lanes for Piped {
 }
 
 pub fn measure() -> Result<()> {
-    let binary = build::server_of("isolation", DESIGN)?;
+    let binary = build::server_of(build::GENERATED, "isolation", DESIGN)?;
     let (_server, address) = Process::listening(&mut process::pinned(&binary, BOTH_CORES))?;
     let piped = Piped(
         Stdio::open(&mut process::pinned(&binary, BOTH_CORES), Channel::Pipe)?,

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `SERVER`, `REQUESTS_SERVER`, `RMCP_SERVER`, `HYPER_SERVER`, `MCP_GEN` | A program to measure in place of a release build |
 //! | `WORKLOADS` | The rows of `http`, `requests` and `instructions` to run, such as `add,get_order` |
+//! | `VERSIONS` | The one side of `waiting` to run: `now` or `f8a75f6` |
 //! | `ROUNDS` | A number of rounds for every median |
 
 mod api;
@@ -17,10 +18,12 @@ mod growth;
 mod http;
 mod instructions;
 mod isolation;
+mod load;
 mod peers;
 mod process;
 mod requests;
 mod stdio;
+mod waiting;
 mod workload;
 
 use std::num::NonZeroUsize;
@@ -35,9 +38,12 @@ const SHORT_ROUNDS: usize = 41;
 
 type Section = (&'static str, fn() -> Result<()>);
 
-const SECTIONS: [Section; 9] = [
+/// `waiting` is first, since the others use the program that it installs.
+const SECTIONS: [Section; 11] = [
+    ("waiting", waiting::compare),
     ("http", http::compare),
     ("requests", requests::compare),
+    ("load", load::compare),
     ("instructions", instructions::count),
     ("stdio", stdio::compare),
     ("footprint", footprint::compare),

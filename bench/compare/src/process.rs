@@ -5,10 +5,12 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal::{Signal, kill};
+use nix::sys::time::TimeValLike;
 use nix::unistd::Pid;
 
 pub const SERVER_CORE: &str = "0";
@@ -46,6 +48,27 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("{command:?}"))?;
     ensure!(status.success(), "{command:?} ended with {status}");
     Ok(())
+}
+
+/// How long other programs took.
+#[derive(Clone, Copy)]
+pub struct Seconds {
+    pub wall: f64,
+    pub cpu: f64,
+}
+
+impl Seconds {
+    /// Counts the CPU time of every process that ends during the work.
+    pub fn of<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Self)> {
+        let cpu_so_far = || -> Result<f64> {
+            let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+            Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
+        };
+        let (started, before) = (Instant::now(), cpu_so_far()?);
+        let made = work()?;
+        let (wall, cpu) = (started.elapsed().as_secs_f64(), cpu_so_far()? - before);
+        Ok((made, Self { wall, cpu }))
+    }
 }
 
 impl Process {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::api::{self, Api, Route};
 use crate::http::Load;
@@ -29,7 +29,6 @@ pub fn compare() -> Result<()> {
             Load::start(&mut api.behind(server), workload, STATELESS)
         };
         let pinned = |binary| process::pinned(binary, SERVER_CORE);
-        let body = route.body();
         let mut loads = [
             load(pinned(&compiled), workload)?,
             load(api::serving(pinned(&mcp_gen)), workload)?,
@@ -37,10 +36,7 @@ pub fn compare() -> Result<()> {
                 peers::nginx(api.address)?,
                 workload.requests,
                 |_| Ok(route.get()),
-                |reply| {
-                    ensure!(reply == body.as_bytes(), "nginx changed the reply");
-                    Ok(())
-                },
+                |reply| route.check_unchanged(reply),
             )?,
             load(fastmcp.on(SERVER_CORE), &workload.for_python())?,
         ];
@@ -48,7 +44,7 @@ pub fn compare() -> Result<()> {
         println!(
             "| `{}` | {} | {ours:.1} | {serve:.1} | {nginx:.1} | {fastmcp:.0} | {:.2} | {:.3} | {:.2} |",
             workload.name(),
-            body.len(),
+            route.body().len(),
             ours / nginx,
             ours / fastmcp,
             serve / ours,
