@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry as Slot;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use serde_saphyr::granit_parser::{self as granit, Event, Parser, ScalarStyle};
+use granit_parser::{self as granit, Event, Parser, ScalarStyle};
 
 use super::node::{Anchor, Entry, Node, Scalar, Value};
 use super::syntax::{self, Failure};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde_saphyr::granit_parser::{ErrorKind, Parser, ScanError};
+use granit_parser::{ErrorKind, Parser, ScanError};
 
 use super::DEEPEST_NESTING;
 use crate::diagnostic::{Code, Diagnostic, Fix};
