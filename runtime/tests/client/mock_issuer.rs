@@ -9,9 +9,9 @@ use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use mcp_gen_runtime::client::sign_in::SignIn;
-use oauth2::url::{Url, form_urlencoded};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use url::{Url, form_urlencoded};
 
 use crate::mock_http::MockHttp;
 use crate::peer::{discovered, reply};

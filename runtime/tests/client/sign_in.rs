@@ -3,11 +3,11 @@ use std::time::Duration;
 
 use mcp_gen_runtime::client::sign_in::{OAuthClient, SavedTokens, SignIn, TokenFolder, TokenStore};
 use mcp_gen_runtime::client::{Client, ClientError, Hub, HubConfig, Transport};
-use oauth2::url::{Position, Url};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
+use url::{Position, Url};
 
 use crate::mock_issuer::MockIssuer;
 

@@ -1,9 +1,9 @@
 //! Finds out which resource a server is, and who issues its tokens.
 
 use http::Response;
-use oauth2::url::{Position, Url};
 use serde::Deserialize;
 use serde_json::Value;
+use url::{Position, Url};
 
 use super::challenge::Challenge;
 use super::fetch::{Fetcher, document, secure_url};

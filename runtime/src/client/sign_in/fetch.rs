@@ -6,9 +6,9 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::header::{ACCEPT, LOCATION, USER_AGENT};
 use http::{Request, Response};
-use oauth2::url::{Origin, Url};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
+use url::{Origin, Url};
 
 use crate::base::is_loopback_host;
 use crate::client::error::excerpt;

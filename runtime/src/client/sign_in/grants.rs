@@ -1,52 +1,40 @@
 //! The three ways to get a token from an issuer: with a user, with none, and by refreshing.
 
 use std::collections::BTreeSet;
-use std::io;
-use std::time::Duration;
 
-use futures_util::future::BoxFuture;
-use http::StatusCode;
-use oauth2::basic::{
-    BasicErrorResponse, BasicErrorResponseType, BasicRequestTokenError,
-    BasicRevocationErrorResponse, BasicTokenIntrospectionResponse, BasicTokenType,
-};
-use oauth2::{
-    AccessToken, AsyncHttpClient, AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret,
-    CsrfToken, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, PkceCodeChallenge,
-    RedirectUrl, RefreshToken, RequestTokenError, Scope, StandardRevocableToken, TokenResponse,
-    TokenUrl,
-};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use base64::Engine as _;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use http::{Request, Response, StatusCode};
+use serde::Deserialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use url::{Url, form_urlencoded};
 
 use super::assertion;
 use super::discovery::{Authority, lists};
-use super::fetch::Fetcher;
+use super::fetch::secure_url;
 use super::redirect::WayBack;
 use super::registration::reason;
 use super::saved::{AuthMethod, Registration, is_token};
+use crate::base::random_token;
 use crate::client::error::excerpt;
 
 pub(super) const OFFLINE_ACCESS: &str = "offline_access";
 
-type Client<HasAuthUrl = EndpointNotSet> = oauth2::Client<
-    BasicErrorResponse,
-    Tokens,
-    BasicTokenIntrospectionResponse,
-    StandardRevocableToken,
-    BasicRevocationErrorResponse,
-    HasAuthUrl,
-    EndpointNotSet,
-    EndpointNotSet,
-    EndpointNotSet,
-    EndpointSet,
->;
+type Form = Vec<(&'static str, String)>;
 
 /// Only what is used, since issuers spell the rest in many ways. The server says when a token has expired.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Deserialize)]
 pub(super) struct Tokens {
-    pub(super) access_token: AccessToken,
-    pub(super) refresh_token: Option<RefreshToken>,
+    pub(super) access_token: String,
+    pub(super) refresh_token: Option<String>,
+}
+
+struct Refusal {
+    /// OAuth's `error`, or empty.
+    code: String,
+    reason: String,
 }
 
 /// A client at its issuer.
@@ -71,25 +59,28 @@ impl Grants<'_> {
         } = self.authority;
         let endpoint = metadata.authorization_endpoint.as_deref();
         let endpoint = endpoint.ok_or("its issuer has no `authorization_endpoint`")?;
-        let redirect_url = RedirectUrl::new(redirect_url)
+        Url::parse(&redirect_url)
             .map_err(|error| format!("the redirect URL is not valid: {error}"))?;
-        let client: Client<EndpointSet> = (self.oauth_client().await?)
-            .set_auth_uri(AuthUrl::from_url(fetcher.check(endpoint).await?))
-            .set_redirect_uri(redirect_url);
-        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-        let (link, state) = {
-            let mut request = (client.authorize_url(CsrfToken::new_random))
-                .add_scopes(scopes.iter().cloned().map(Scope::new))
-                .set_pkce_challenge(challenge)
-                .add_extra_param("resource", resource);
+        // The user is not sent to sign in for a code that could not be exchanged.
+        fetcher.check(&metadata.token_endpoint).await?;
+        let mut link = fetcher.check(endpoint).await?;
+        let random = || random_token().map_err(|error| error.to_string());
+        // RFC 7636 asks for 256 bits.
+        let (state, verifier) = (random()?, random()? + random()?.as_str());
+        let challenge = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
+        link.query_pairs_mut()
+            .append_pair("response_type", "code")
+            .append_pair("client_id", &self.client.id)
+            .append_pair("state", &state)
+            .append_pair("code_challenge", &challenge)
+            .append_pair("code_challenge_method", "S256")
+            .append_pair("redirect_uri", &redirect_url)
+            .extend_pairs(scope(scopes))
+            .append_pair("resource", resource)
             // OpenID Connect ignores that scope without this.
-            if scopes.contains(OFFLINE_ACCESS) {
-                request = request.add_extra_param("prompt", "consent");
-            }
-            request.url()
-        };
+            .extend_pairs(scopes.get(OFFLINE_ACCESS).map(|_| ("prompt", "consent")));
 
-        let answer = way_back.visit(link, state.secret()).await?;
+        let answer = way_back.visit(link, &state).await?;
         let part = |name: &str| answer.get(name).map(String::as_str);
         let promises_iss = metadata.authorization_response_iss_parameter_supported == Some(true);
         match part("iss") {
@@ -107,97 +98,145 @@ impl Grants<'_> {
             return Err(format!("its issuer gave no access{reason}"));
         };
 
-        let mut request =
-            (client.exchange_code(AuthorizationCode::new(code.into()))).set_pkce_verifier(verifier);
-        for (name, value) in self.parameters()? {
-            request = request.add_extra_param(name, value);
-        }
-        self.outcome(request.request_async(fetcher).await, code)
+        let form = vec![
+            ("code", code.to_owned()),
+            ("code_verifier", verifier),
+            ("redirect_uri", redirect_url),
+        ];
+        let answer = self.exchange("authorization_code", form, code).await?;
+        answer.map_err(|refusal| refusal.reason)
     }
 
     pub(super) async fn client_credentials(
         &self,
         scopes: &BTreeSet<String>,
     ) -> Result<Tokens, String> {
-        let client = self.oauth_client().await?;
-        let mut request = (client.exchange_client_credentials())
-            .add_scopes(scopes.iter().cloned().map(Scope::new));
-        for (name, value) in self.parameters()? {
-            request = request.add_extra_param(name, value);
-        }
-        self.outcome(request.request_async(&self.authority.fetcher).await, "")
+        let form = Vec::from_iter(scope(scopes));
+        let answer = self.exchange("client_credentials", form, "").await?;
+        answer.map_err(|refusal| refusal.reason)
     }
 
     /// The inner error is a refusal that a new sign-in may mend. An outage is none, nor is the
     /// refusal of a client that would be used again.
     pub(super) async fn refresh(&self, token: &str) -> Result<Result<Tokens, String>, String> {
-        let (client, refresh_token) = (self.oauth_client().await?, RefreshToken::new(token.into()));
-        let mut request = client.exchange_refresh_token(&refresh_token);
-        for (name, value) in self.parameters()? {
-            request = request.add_extra_param(name, value);
-        }
-        let answer = request.request_async(&self.authority.fetcher).await;
-        let sign_in_may_help = match &answer {
-            Ok(_) | Err(RequestTokenError::Request(_)) => false,
-            Err(RequestTokenError::ServerResponse(refusal)) => {
-                self.client.is_dynamic || *refusal.error() != BasicErrorResponseType::InvalidClient
+        let form = vec![("refresh_token", token.to_owned())];
+        match self.exchange("refresh_token", form, token).await? {
+            Ok(tokens) => Ok(Ok(tokens)),
+            Err(Refusal { code, reason })
+                if code == "invalid_client" && !self.client.is_dynamic =>
+            {
+                Err(reason)
             }
-            Err(_) => true,
-        };
-        match self.outcome(answer, token) {
-            Err(reason) if !sign_in_may_help => Err(reason),
-            outcome => Ok(outcome),
+            Err(Refusal { reason, .. }) => Ok(Err(reason)),
         }
-    }
-
-    async fn oauth_client(&self) -> Result<Client, String> {
-        let Authority {
-            fetcher, metadata, ..
-        } = self.authority;
-        let url = TokenUrl::from_url(fetcher.check(&metadata.token_endpoint).await?);
-        let client: Client =
-            oauth2::Client::new(ClientId::new(self.client.id.clone())).set_token_uri(url);
-        let secret = self.client.secret.clone().map(ClientSecret::new);
-        Ok(match (self.client.auth_method, secret) {
-            (AuthMethod::ClientSecretBasic, Some(secret)) => client.set_client_secret(secret),
-            (AuthMethod::ClientSecretPost, Some(secret)) => {
-                (client.set_client_secret(secret)).set_auth_type(AuthType::RequestBody)
-            }
-            _ => client,
-        })
-    }
-
-    /// What every request for a token has besides its grant.
-    fn parameters(&self) -> Result<Vec<(&'static str, String)>, String> {
-        let mut parameters = vec![("resource", self.authority.resource.clone())];
-        if self.client.auth_method == AuthMethod::PrivateKeyJwt {
-            let id = &self.client.id;
-            let key = (self.private_key)
-                .ok_or_else(|| format!("the client {id:?} needs its private key"))?;
-            let jwt = assertion::sign(key, id, &self.authority.metadata.issuer)?;
-            parameters.push(("client_assertion_type", assertion::TYPE.into()));
-            parameters.push(("client_assertion", jwt));
-        }
-        Ok(parameters)
     }
 
     /// An issuer's refusal may repeat the `grant` or the secret, and a reply that is not understood may hold tokens.
-    fn outcome(
+    async fn exchange(
         &self,
-        answer: Result<Tokens, BasicRequestTokenError<io::Error>>,
+        grant_type: &str,
+        mut form: Form,
         grant: &str,
-    ) -> Result<Tokens, String> {
-        match answer {
-            Ok(tokens) if is_token(tokens.access_token.secret()) => Ok(tokens),
-            Err(RequestTokenError::Request(error)) => Err(error.to_string()),
-            Err(RequestTokenError::ServerResponse(refusal)) => {
-                let secrets = [grant, self.client.secret.as_deref().unwrap_or_default()];
-                let text = secrets.into_iter().fold(refusal.to_string(), redact);
-                Err(format!("its issuer gave no token: {}", excerpt(&text)))
-            }
-            _ => Err("its issuer answered with neither a token nor an OAuth error".into()),
+    ) -> Result<Result<Tokens, Refusal>, String> {
+        form.insert(0, ("grant_type", grant_type.to_owned()));
+        let response = self.post(form).await?;
+        let status = response.status();
+        if matches!(status.as_u16(), 300..400 | 408 | 429 | 500..) {
+            return Err(format!("its issuer answered HTTP {status}"));
         }
+        let json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
+        let (code, text) = match json["error"].as_str() {
+            // Some issuers refuse with a 200.
+            Some(code) if status != StatusCode::OK || json["access_token"].is_null() => {
+                let more = json["error_description"]
+                    .as_str()
+                    .map(|more| format!(": {more}"));
+                let page = json["error_uri"]
+                    .as_str()
+                    .map(|page| format!(" (see {page})"));
+                let parts = [Some(code.to_owned()), more, page];
+                (code.to_owned(), parts.into_iter().flatten().collect())
+            }
+            _ if status.is_client_error() => (String::new(), format!("HTTP {status}")),
+            _ => return Ok(tokens(&response, &json)),
+        };
+        let secrets = [grant, self.client.secret.as_deref().unwrap_or_default()];
+        let text = secrets.into_iter().fold(text, redact);
+        let reason = format!("its issuer gave no token: {}", excerpt(&text));
+        Ok(Err(Refusal { code, reason }))
     }
+
+    /// Adds the resource and the client's credentials to `form`, and sends it to the token endpoint.
+    async fn post(&self, mut form: Form) -> Result<Response<Vec<u8>>, String> {
+        let Authority {
+            fetcher,
+            resource,
+            metadata,
+            ..
+        } = self.authority;
+        let Registration {
+            id,
+            secret,
+            auth_method,
+            ..
+        } = self.client;
+        let url = secure_url(&metadata.token_endpoint)?;
+        let mut request = Request::post(url.as_str())
+            .header(ACCEPT, "application/json")
+            .header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        if let (AuthMethod::ClientSecretBasic, Some(secret)) = (auth_method, secret) {
+            // RFC 6749 encodes each half first, which plain Basic does not.
+            let encode =
+                |text: &String| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
+            let pair = BASE64_STANDARD.encode([id, secret].map(encode).join(":"));
+            request = request.header(AUTHORIZATION, format!("Basic {pair}"));
+        } else {
+            form.push(("client_id", id.clone()));
+        }
+        if let (AuthMethod::ClientSecretPost, Some(secret)) = (auth_method, secret) {
+            form.push(("client_secret", secret.clone()));
+        }
+        if *auth_method == AuthMethod::PrivateKeyJwt {
+            let key = (self.private_key)
+                .ok_or_else(|| format!("the client {id:?} needs its private key"))?;
+            let jwt = assertion::sign(key, id, &metadata.issuer)?;
+            form.push(("client_assertion_type", assertion::TYPE.into()));
+            form.push(("client_assertion", jwt));
+        }
+        form.push(("resource", resource.clone()));
+        let body = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(form)
+            .finish();
+        let request = request
+            .body(body.into_bytes())
+            .map_err(|error| error.to_string())?;
+        fetcher.send(request).await
+    }
+}
+
+fn tokens(response: &Response<Vec<u8>>, json: &Value) -> Result<Tokens, Refusal> {
+    let kind = response.headers().get(CONTENT_TYPE);
+    let is_json = kind.is_none_or(|kind| {
+        kind.as_bytes()
+            .to_ascii_lowercase()
+            .starts_with(b"application/json")
+    });
+    match Tokens::deserialize(json) {
+        Ok(tokens)
+            if response.status() == StatusCode::OK && is_json && is_token(&tokens.access_token) =>
+        {
+            Ok(tokens)
+        }
+        _ => Err(Refusal {
+            code: String::new(),
+            reason: "its issuer answered with neither a token nor an OAuth error".into(),
+        }),
+    }
+}
+
+fn scope(scopes: &BTreeSet<String>) -> Option<(&'static str, String)> {
+    let names = Vec::from_iter(scopes.iter().map(String::as_str));
+    (!names.is_empty()).then(|| ("scope", names.join(" ")))
 }
 
 /// Refuses an issuer at which a stolen code would be as good as a token.
@@ -215,59 +254,5 @@ pub(super) fn redact(text: String, secret: &str) -> String {
     match secret {
         "" => text,
         _ => text.replace(secret, "[redacted]"),
-    }
-}
-
-impl<'c> AsyncHttpClient<'c> for Fetcher {
-    type Error = io::Error;
-    type Future = BoxFuture<'c, io::Result<HttpResponse>>;
-
-    fn call(&'c self, request: HttpRequest) -> Self::Future {
-        Box::pin(async move {
-            let mut response = self.send(request).await.map_err(io::Error::other)?;
-            // Some issuers refuse with a 200.
-            let json: Value = serde_json::from_slice(response.body()).unwrap_or_default();
-            if response.status().is_success()
-                && json["error"].is_string()
-                && json["access_token"].is_null()
-            {
-                *response.status_mut() = StatusCode::BAD_REQUEST;
-            }
-            match response.status() {
-                status if matches!(status.as_u16(), 300..400 | 408 | 429 | 500..) => Err(
-                    io::Error::other(format!("its issuer answered HTTP {status}")),
-                ),
-                // The library would drop the status, which is all that such a refusal says.
-                status if status.is_client_error() && !json["error"].is_string() => {
-                    let refusal = json!({"error": format!("HTTP {status}")});
-                    Ok(response.map(|_| refusal.to_string().into_bytes()))
-                }
-                _ => Ok(response),
-            }
-        })
-    }
-}
-
-impl TokenResponse for Tokens {
-    type TokenType = BasicTokenType;
-
-    fn access_token(&self) -> &AccessToken {
-        &self.access_token
-    }
-
-    fn token_type(&self) -> &BasicTokenType {
-        &BasicTokenType::Bearer
-    }
-
-    fn expires_in(&self) -> Option<Duration> {
-        None
-    }
-
-    fn refresh_token(&self) -> Option<&RefreshToken> {
-        self.refresh_token.as_ref()
-    }
-
-    fn scopes(&self) -> Option<&Vec<Scope>> {
-        None
     }
 }

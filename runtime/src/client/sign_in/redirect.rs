@@ -11,10 +11,10 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use oauth2::url::{Url, form_urlencoded};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use url::{Url, form_urlencoded};
 
 use super::fetch::secure_url;
 use super::settings::LinkHandler;

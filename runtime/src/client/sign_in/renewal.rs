@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use oauth2::url::Url;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use url::Url;
 
 use super::challenge::Challenge;
 use super::discovery::{Authority, discover, is_same_issuer, lists};
@@ -390,9 +390,8 @@ impl Access {
             issuer: authority.metadata.issuer.clone(),
             client,
             scopes,
-            access_token: tokens.access_token.into_secret(),
-            refresh_token: (tokens.refresh_token.map(|token| token.into_secret()))
-                .filter(|token| !token.is_empty()),
+            access_token: tokens.access_token,
+            refresh_token: tokens.refresh_token.filter(|token| !token.is_empty()),
         }
     }
 }

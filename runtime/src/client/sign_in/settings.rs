@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use oauth2::url::Url;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use url::Url;
 
 use super::challenge::Challenge;
 use super::fetch::secure_url;
