@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
+use toml_edit::{DocumentMut, Item, Table, Value, value};
 
 const RUNTIME: &str = "mcp-gen-runtime";
 
 pub(crate) struct Manifest {
     pub(crate) folder: PathBuf,
-    table: Value,
+    table: DocumentMut,
 }
 
 impl Manifest {
@@ -17,7 +17,7 @@ impl Manifest {
         let text = std::fs::read_to_string(folder.join("Cargo.toml")).ok()?;
         Some(Self {
             folder: folder.to_owned(),
-            table: Value::Table(text.parse::<Table>().ok()?),
+            table: text.parse().ok()?,
         })
     }
 
@@ -40,22 +40,18 @@ impl Manifest {
             workspace.get("package")?.get(key)?.as_str()
         };
         let keys = ["name", "version", "edition", "rust-version", "license"].into_iter();
-        let package = keys.filter_map(|key| {
-            let value = self.package(key).or_else(|| inherited(key))?;
-            Some((key.to_owned(), Value::from(value)))
-        });
-        let kept = ["features", "dependencies", "target"].into_iter();
-        let mut table: Table = kept
-            .filter_map(|key| Some((key.to_owned(), self.table.get(key)?.clone())))
-            .collect();
-        table.insert("package".to_owned(), Value::Table(package.collect()));
+        let package =
+            keys.filter_map(|key| Some((key, self.package(key).or_else(|| inherited(key))?)));
+        let mut table = self.table.clone();
+        table.retain(|key, _| ["features", "dependencies", "target"].contains(&key));
+        table.insert("package", Item::Table(Table::from_iter(package)));
         for name in mcp_gen_templates::Source::CRATES {
-            let entry = table
+            let all = table
                 .get_mut("dependencies")
-                .and_then(|all| all.get_mut(name));
-            if let Some(Value::Table(entry)) = entry {
+                .and_then(Item::as_table_like_mut);
+            if let Some(entry) = all.and_then(|all| all.get_mut(name)?.as_table_like_mut()) {
                 entry.remove("workspace");
-                entry.insert("path".to_owned(), format!("../{name}").into());
+                entry.insert("path", value(format!("../{name}")));
             }
         }
         table.to_string()
@@ -80,10 +76,9 @@ impl Manifest {
 
     /// The features of the runtime that this package can switch on; none if it does not depend on it.
     pub(crate) fn runtime_features(&self) -> Option<Vec<String>> {
-        let targets = self.table.get("target").and_then(Value::as_table);
-        let scopes = [&self.table]
+        let scopes = [self.table.as_item()]
             .into_iter()
-            .chain(targets.into_iter().flat_map(Table::values));
+            .chain(values(self.table.get("target")));
         let mut tables =
             scopes.flat_map(|scope| ["dependencies", "dev-dependencies"].map(|key| scope.get(key)));
         let own = tables.find_map(|table| table?.get(RUNTIME))?;
@@ -97,7 +92,7 @@ impl Manifest {
                 .get(RUNTIME)
         });
 
-        let wants_defaults = |entry: &Value| entry.get("default-features").and_then(Value::as_bool);
+        let wants_defaults = |entry: &Item| entry.get("default-features").and_then(Item::as_bool);
         let has_defaults = match inherited {
             Some(inherited) => {
                 wants_defaults(inherited) != Some(false) || wants_defaults(own) == Some(true)
@@ -106,11 +101,7 @@ impl Manifest {
         };
         let mut features: Vec<&str> = texts(own.get("features")).collect();
         features.extend(texts(inherited.and_then(|entry| entry.get("features"))));
-        let own_features = self.table.get("features").and_then(Value::as_table);
-        let forwarded = own_features
-            .into_iter()
-            .flat_map(Table::values)
-            .flat_map(|list| texts(Some(list)));
+        let forwarded = values(self.table.get("features")).flat_map(|list| texts(Some(list)));
         features.extend(
             forwarded.filter_map(|text| Some(text.strip_prefix(RUNTIME)?.split_once('/')?.1)),
         );
@@ -128,8 +119,13 @@ impl Manifest {
     }
 }
 
-fn texts(list: Option<&Value>) -> impl Iterator<Item = &str> {
-    let items = list.and_then(Value::as_array).into_iter().flatten();
+fn values(table: Option<&Item>) -> impl Iterator<Item = &Item> {
+    let table = table.and_then(Item::as_table_like).into_iter();
+    table.flat_map(|table| table.iter().map(|(_, item)| item))
+}
+
+fn texts(list: Option<&Item>) -> impl Iterator<Item = &str> {
+    let items = list.and_then(Item::as_array).into_iter().flatten();
     items.filter_map(Value::as_str)
 }
 
