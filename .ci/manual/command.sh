@@ -4,6 +4,8 @@
 
 cp -r "$root"/example/{design.yaml,views} .
 cp design.yaml tickets.yaml
+run the-mcp-gen-command.sh | has create_ticket
+has create_ticket <REFERENCE.md
 run generate.sh
 run new.sh | has mcpServers
 (

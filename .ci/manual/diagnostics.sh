@@ -10,5 +10,5 @@ tools:
 YAML
 fails mcp-gen design.yaml | has "$(block diagnostics.text)"
 
-{ block editors.yaml && block warnings.yaml; } >design.yaml
+block warnings.yaml >design.yaml
 mcp-gen lint design.yaml --deny-warnings | has notes.search

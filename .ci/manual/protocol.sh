@@ -1,2 +1,2 @@
 # The page's error is the example's.
-shows_error errors.json create_ticket title= -- server
+shows_error the-protocol.json create_ticket title= -- server

@@ -22,6 +22,14 @@ pub(crate) fn repository(path: &str) -> String {
     root.join(path).to_str().unwrap().to_owned()
 }
 
+/// The files of this repository that fit a pattern, of which there must be some.
+pub(crate) fn files_matching(pattern: &str) -> Vec<PathBuf> {
+    let pattern = glob::Pattern::escape(&repository("")) + pattern;
+    let files = Vec::from_iter(glob::glob(&pattern).unwrap().map(Result::unwrap));
+    assert!(!files.is_empty(), "nothing fits {pattern}");
+    files
+}
+
 pub(crate) struct Sandbox {
     root: PathBuf,
     _temporary: Option<tempfile::TempDir>,

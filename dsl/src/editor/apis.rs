@@ -240,7 +240,7 @@ pub enum JobStatuses {
     More(Vec<Text>),
 }
 
-/// The keys of a field that say how a request sends it.
+// The keys of a field that say how a request sends it. A doc comment would describe the whole definition.
 #[derive(JsonSchema)]
 #[schemars(rename_all = "camelCase")]
 pub struct Placement {

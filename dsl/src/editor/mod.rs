@@ -166,6 +166,7 @@ pub enum OneOrMore {
     More(Vec<String>),
 }
 
+/// A length of time, such as `500ms`, `30s`, `1.5m`, `2h` or `1d`.
 #[derive(JsonSchema)]
 pub struct Duration(#[schemars(schema_with = "duration")] pub String);
 

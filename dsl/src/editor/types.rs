@@ -51,7 +51,7 @@ pub struct Definition {
     pub r#enum: Option<Members>,
     /// A union: a map from names to structs, with `tag`; or a list, where the first that fits wins.
     pub one_of: Option<Choices>,
-    /// Any JSON Schema 2020-12, published untouched.
+    /// Any JSON Schema 2020-12 without remote references.
     pub schema: Option<Map<String, Value>>,
     /// An existing serde type to use, such as `crate::store::Ticket`.
     pub rust: Option<String>,
