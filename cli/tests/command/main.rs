@@ -10,6 +10,7 @@ mod help;
 mod inspect;
 mod install;
 mod large_catalogues;
+mod links;
 mod manual;
 mod migrate;
 mod new;
