@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The files of each released version are unchanged, and its commands still work. `cargo test` checks the rest.
+# The files of each released version are unchanged, and its commands still work, with the scenarios that they run.
+# `cargo test` checks the rest.
 set -euo pipefail
 
 # Comparing whole lists also finds a file that was added or removed.
