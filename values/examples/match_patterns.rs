@@ -6,6 +6,7 @@
 use std::error::Error;
 use std::io;
 
+use mcp_gen_values::automaton::{accepts, states_of};
 use mcp_gen_values::ecma::Translation;
 use mcp_gen_values::validator::compile;
 use serde_json::{Value, json};
@@ -26,11 +27,13 @@ fn verdict(written: &str, texts: &[String]) -> Result<Value, Box<dyn Error>> {
     else {
         return Ok(Value::Null);
     };
+    // Generated code holds a table where there is one.
+    let table = states_of(&pattern.translated).filter(|_| !pattern.fancy);
     let keyword = compile(&json!({"pattern": written}))?;
     let key = compile(&json!({"patternProperties": {written: false}}))?;
     let matches = texts.iter().map(|text| {
         [
-            field.is_match(text),
+            (table.as_ref()).map_or_else(|| field.is_match(text), |states| accepts(states, text)),
             keyword.is_valid(&json!(text)),
             !key.is_valid(&json!({text: 0})),
         ]

@@ -7,6 +7,7 @@
 
 #![doc(hidden)]
 
+pub mod automaton;
 mod check;
 mod codec;
 mod deserializer;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use crate::automaton::{State, accepts};
+
 /// The most bytes that a compiled pattern may take.
 #[cfg(feature = "pattern")]
 pub(crate) const LARGEST_COMPILED: usize = 32 << 20;
@@ -19,6 +21,8 @@ pub struct Pattern {
     /// A pointer, so that a server links only the engines that it uses.
     compile: fn(&str) -> Result<Matcher, String>,
     matcher: OnceLock<Result<Matcher, String>>,
+    /// If there are any, they stand in for an engine.
+    states: &'static [State],
 }
 
 #[cfg(feature = "pattern")]
@@ -36,6 +40,19 @@ impl Pattern {
             backtracks: false,
             compile: linear,
             matcher: OnceLock::new(),
+            states: &[],
+        }
+    }
+
+    /// An ECMA-262 pattern that the generator has compiled.
+    pub const fn table(source: &'static str, states: &'static [State]) -> Self {
+        Self {
+            source: Cow::Borrowed(source),
+            translated: Cow::Borrowed(""),
+            backtracks: false,
+            compile: |_| Err("it has no states".to_owned()),
+            matcher: OnceLock::new(),
+            states,
         }
     }
 
@@ -56,6 +73,7 @@ impl Pattern {
             backtracks,
             compile: if backtracks { backtracking } else { linear },
             matcher: OnceLock::new(),
+            states: &[],
         }
     }
 }
@@ -77,7 +95,10 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.compile().is_ok_and(|matcher| matcher(text))
+        match self.states {
+            [] => self.compile().is_ok_and(|matcher| matcher(text)),
+            states => accepts(states, text),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use mcp_gen_dsl::model::{self, PlaceId, Type};
 use mcp_gen_dsl::shapes::{Shapes, Storage};
+use mcp_gen_values::automaton::states_of;
 use mcp_gen_values::rule::Operand;
 use mcp_gen_values::{Field, Kind, Number, Pattern, Rule, Shape};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -247,8 +248,15 @@ impl Tables<'_, '_> {
             return ident.clone();
         }
         let (source, translated) = (string(&pattern.source), string(&pattern.translated));
-        let (feature, constructor) = match pattern {
+        let (feature, constructor) = match states_of(&pattern.translated) {
             _ if pattern.backtracks => ("lookaround", quote!(backtracking(#source, #translated))),
+            Some(states) => {
+                let states = states.iter().map(|(may_end, steps)| {
+                    let steps = Literal::byte_string(steps);
+                    quote!((#may_end, #steps))
+                });
+                ("pattern", quote!(table(#source, &[#(#states),*])))
+            }
             _ if pattern.source == pattern.translated => ("pattern", quote!(new(#source))),
             _ => ("pattern", quote!(translated(#source, #translated))),
         };
