@@ -13,6 +13,7 @@ use std::task::{Poll, Waker};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
@@ -120,7 +121,7 @@ fn watch_for_blocked_polls(polls: &Weak<Polls>, runtime: &Handle) {
         let is_blocked = polls.ended.load(Ordering::Relaxed) < begun_before;
         if is_blocked {
             polls.release_wake_ups();
-            runtime.spawn(async {});
+            runtime.spawn(async {}.boxed());
         }
         quiet_ticks = if is_blocked || begun != begun_before {
             0

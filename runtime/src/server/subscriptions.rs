@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use futures_util::FutureExt;
 
 use super::Server;
 use super::call::{CallRequest, Context, Handler, Operation};
@@ -39,7 +40,7 @@ impl Server {
             let (server, operation, topic) =
                 (self.clone(), Arc::clone(&resource.operation), topic.clone());
             let watch = move |stop| server.watch(operation, handler, topic, variables, stop);
-            Box::new(|stop| drop(tokio::spawn(watch(stop)))) as _
+            Box::new(|stop| drop(tokio::spawn(watch(stop).boxed()))) as _
         });
         Subscription {
             uri: uri.to_owned(),

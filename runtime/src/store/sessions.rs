@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use foldhash::fast::RandomState;
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -108,7 +109,7 @@ impl SessionTable {
             table.remove(&displaced);
         }
         if !std::mem::replace(&mut table.is_swept, true) {
-            tokio::spawn(sweep(Arc::downgrade(&self.table), self.max_idle));
+            tokio::spawn(sweep(Arc::downgrade(&self.table), self.max_idle).boxed());
         }
         let session = Arc::new(StoredSession {
             session,

@@ -255,7 +255,7 @@ impl Checker {
             | (Kind::Boolean, Node::Bool(_))
             | (Kind::String, Node::String(_)) => {}
             (Kind::Integer { min, max, .. }, Node::Number(number)) => {
-                if number.as_float().fract() != 0.0 {
+                if matches!(number, Number::Float(float) if float.fract() != 0.0) {
                     self.fail(at, || {
                         ("type", "must be an integer, with no fraction".to_owned())
                     });

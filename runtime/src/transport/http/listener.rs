@@ -7,6 +7,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
@@ -75,12 +76,14 @@ impl Server {
         }
         let url = format!("{}://{reachable}{path}", self.http().scheme());
         let (stop, stopped) = (Cancellation::default(), Cancellation::default());
-        tokio::spawn(accept(
+        let accepting = accept(
             listener,
             HttpService::new(self, Some(path)),
             stop.clone(),
             CancelOnDrop(Some(stopped.clone())),
-        ));
+        );
+        // Boxed, like the other rare tasks: each type of future is a copy of tokio's code for tasks.
+        tokio::spawn(accepting.boxed());
         Ok(HttpServer(Arc::new(Bound {
             address,
             url,

@@ -18,12 +18,16 @@ use crate::base::Limits;
 /// How long a closing connection gets to deliver its last bytes.
 pub(super) const LINGER: Duration = Duration::from_secs(2);
 
+/// Up to this size, copying a reply's head and body together costs less than `writev` does over `send`.
+const JOINED_BYTES: usize = 2048;
+
 /// A connection whose writes fail once the client has taken nothing for the write timeout.
 pub(super) struct TimedStream<'a> {
     stream: &'a mut TcpStream,
     write_timeout: Duration,
     stalled: Option<Pin<Box<Sleep>>>,
     head: Arc<HeadTimeouts>,
+    joined: Vec<u8>,
 }
 
 struct HeadTimeouts {
@@ -54,12 +58,13 @@ impl<'a> TimedStream<'a> {
             has_begun: false.into(),
             is_first: true.into(),
         });
-        hyper.timer(HeadTimer(Arc::clone(&head)));
+        hyper.timer(HeadTimer(Arc::clone(&head), Instant::now()));
         Self {
             stream,
             write_timeout: limits.write_timeout,
             stalled: None,
             head,
+            joined: Vec::new(),
         }
     }
 
@@ -108,7 +113,14 @@ impl AsyncWrite for TimedStream<'_> {
         cx: &mut Context<'_>,
         parts: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        let written = Pin::new(&mut *self.stream).poll_write_vectored(cx, parts);
+        let Self { stream, joined, .. } = &mut *self;
+        let written = if parts.iter().map(|part| part.len()).sum::<usize>() <= JOINED_BYTES {
+            joined.clear();
+            parts.iter().for_each(|part| joined.extend_from_slice(part));
+            Pin::new(stream).poll_write(cx, joined)
+        } else {
+            Pin::new(stream).poll_write_vectored(cx, parts)
+        };
         self.timed(cx, written)
     }
 
@@ -127,7 +139,7 @@ impl AsyncWrite for TimedStream<'_> {
 
 /// hyper has one timeout for the pause before a request and for its head, and uses its timer for
 /// nothing else. This one ignores the time that it is given, and tells the two apart.
-struct HeadTimer(Arc<HeadTimeouts>);
+struct HeadTimer(Arc<HeadTimeouts>, Instant);
 
 struct HeadDeadline {
     timeouts: Arc<HeadTimeouts>,
@@ -150,6 +162,11 @@ impl Timer for HeadTimer {
 
     fn sleep_until(&self, _: Instant) -> Pin<Box<dyn hyper::rt::Sleep>> {
         self.sleep(Duration::ZERO)
+    }
+
+    /// Any time will do, and this one needs no look at the clock.
+    fn now(&self) -> Instant {
+        self.1
     }
 
     /// Putting a timer off is far cheaper than making one for each request.

@@ -7,6 +7,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::os::unix::net;
 
+use futures_util::FutureExt;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
@@ -31,7 +32,7 @@ pub(super) fn output() -> Option<impl AsyncWrite> {
 pub(super) fn on_task(
     work: impl Future<Output = io::Result<()>> + Send + 'static,
 ) -> impl Future<Output = io::Result<()>> {
-    let task = AbortOnDropHandle::new(tokio::spawn(work));
+    let task = AbortOnDropHandle::new(tokio::spawn(work.boxed()));
     async { task.await? }
 }
 
