@@ -1,12 +1,14 @@
 //! Writes a request's body: JSON, a form, multipart, or one value as it is.
 
+use std::borrow::Cow;
+
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use percent_encoding::{percent_decode_str, percent_encode_byte};
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::description::{Parameter, Place, Style};
+use super::digits;
 use super::styles::{self, Argument};
 use crate::value::Violations;
 
@@ -20,9 +22,12 @@ pub(super) struct Body {
 }
 
 /// Without parameters, in lower case.
-pub(super) fn essence(media_type: &str) -> String {
-    let essence = media_type.split(';').next().unwrap_or_default();
-    essence.trim().to_ascii_lowercase()
+pub(super) fn essence(media_type: &str) -> Cow<'_, str> {
+    let essence = media_type.split(';').next().unwrap_or_default().trim();
+    match essence.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => essence.to_ascii_lowercase().into(),
+        false => essence.into(),
+    }
 }
 
 pub(super) fn is_json(essence: &str) -> bool {
@@ -33,16 +38,15 @@ pub(super) fn is_json(essence: &str) -> bool {
 pub(super) fn write(
     kind: &str,
     arguments: &[&Argument<'_>],
-    declared: &[&str],
+    declared: &[String],
 ) -> Result<Body, Violations> {
-    let mut media_type = match kind {
+    let given = match kind {
         "json" => JSON,
         "form" => FORM,
         "multipart" => MULTIPART,
         other => other,
-    }
-    .to_owned();
-    let essence = essence(&media_type);
+    };
+    let (mut media_type, essence) = (given.to_owned(), essence(given));
     let whole = arguments.iter().find(|argument| argument.parameter.whole);
     let bytes = match (&*essence, whole) {
         (FORM | MULTIPART, Some(whole)) if whole.json.is_object() => {
@@ -72,10 +76,14 @@ pub(super) fn write(
             bytes
         }
         (_, None) => {
-            let member =
-                |it: &&Argument| format!("{}:{}", Value::from(it.parameter.name()), it.json.0);
-            let members: Vec<_> = arguments.iter().map(member).collect();
-            format!("{{{}}}", members.join(",")).into()
+            let mut json = vec![b'{'];
+            for (index, argument) in arguments.iter().enumerate() {
+                json.extend((index > 0).then_some(b','));
+                digits::write_key(argument.parameter.name(), &mut json);
+                json.extend(argument.json.0.as_bytes());
+            }
+            json.push(b'}');
+            json
         }
     };
     Ok(Body { media_type, bytes })

@@ -1,14 +1,16 @@
 //! The method of a `request` tool or resource: its arguments to a request, and the reply to its output.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use http::Method;
 
 use super::body::is_json;
+use super::compact::trimmed;
 use super::description::{Expected, Parameter, Route};
 use super::digits::{self, Defaults};
 use super::error::misread;
-use super::exchange::Lookup;
+use super::exchange::{Lookup, Upstream};
 use super::job::Job;
 use super::outgoing::{Outgoing, Template};
 use super::paging;
@@ -19,13 +21,16 @@ use crate::server::{Context, Handler, Output};
 use crate::value::{DEFAULT_NESTING, Node, Violations, check_reply};
 
 pub(super) fn handler(route: Route, method: Method, lookup: Lookup) -> Handler {
-    let route = Arc::new(route);
+    let (template, route) = (template(&route, method), Arc::new(route));
     Handler::untyped(move |context, input| {
-        let request = fill(&route, method.clone(), context, input.plain())?;
-        let arguments = digits::to_json(&input, None, Defaults::Kept);
+        let request = fill(&route, &template, context, input.plain())?;
+        let needs_arguments = route.poll.is_some()
+            || lookup(context, &route.api).is_ok_and(Upstream::quotes_arguments);
+        let arguments = needs_arguments.then(|| digits::to_json(&input, None, Defaults::Kept));
         let (route, context) = (Arc::clone(&route), context.clone());
         Ok(Box::pin(async move {
-            let (upstream, arguments) = (lookup(&context, &route.api)?, JsonText(&arguments));
+            let upstream = lookup(&context, &route.api)?;
+            let arguments = JsonText(arguments.as_deref().unwrap_or("{}"));
             let reply = match &route.poll {
                 None => upstream.send(&context, &request, arguments).await?,
                 Some(poll) => {
@@ -62,15 +67,26 @@ pub(super) fn handler(route: Route, method: Method, lookup: Lookup) -> Handler {
 
 /// Refuses the arguments that the request could not carry, and leaves the others to `mock`.
 pub(super) fn mocked(route: Route, method: Method, mock: Handler) -> Handler {
+    let template = template(&route, method);
     Handler::untyped(move |context, input| {
-        fill(&route, method.clone(), context, input.plain())?;
+        fill(&route, &template, context, input.plain())?;
         mock.start(context, input)
     })
 }
 
+fn template(route: &Route, method: Method) -> Template {
+    let accept = route.accept.as_deref().unwrap_or(match route.reply {
+        Expected::Json => "application/json",
+        Expected::Auto | Expected::Content => "application/json, */*;q=0.8",
+        Expected::Text | Expected::Bytes => "*/*",
+    });
+    let declared = route.fixed.iter().chain(&route.fields);
+    Template::new(method, &route.path, route.body.as_deref(), accept, declared)
+}
+
 fn fill(
     route: &Route,
-    method: Method,
+    template: &Template,
     context: &Context,
     input: &Node<'_>,
 ) -> Result<Outgoing, Violations> {
@@ -96,13 +112,12 @@ fn fill(
         }
     }
 
-    let declared: Vec<_> = route.fixed.iter().chain(&route.fields).collect();
     let mut rest = Vec::new();
     if let Some(place) = route.rest {
         let shape = context.operation().input;
         let is_declared = |key: &str| {
             shape.field(key).is_some()
-                || (declared.iter())
+                || (route.fixed.iter().chain(&route.fields))
                     .any(|it| it.field == key || it.place == place && it.name() == key)
         };
         let all = digits::to_json(input, source, Defaults::Kept);
@@ -120,17 +135,6 @@ fn fill(
         filename: (parameter.filename_field.as_ref())
             .and_then(|key| input.get(key)?.plain().as_str()),
     });
-    let template = Template {
-        method,
-        path: &route.path,
-        body: route.body.as_deref(),
-        accept: route.accept.as_deref().unwrap_or(match route.reply {
-            Expected::Json => "application/json",
-            Expected::Auto | Expected::Content => "application/json, */*;q=0.8",
-            Expected::Text | Expected::Bytes => "*/*",
-        }),
-        declared,
-    };
     template.fill(&arguments.collect::<Vec<_>>())
 }
 
@@ -139,7 +143,7 @@ fn output(
     route: &Route,
     context: &Context,
     reply: &Reply,
-    json: Option<serde_json::Result<String>>,
+    json: Option<serde_json::Result<Cow<'_, str>>>,
 ) -> Result<Output, String> {
     let is_resource = context.is_read_of_resource();
     let needs_json = route.reply == Expected::Json || route.select.is_some();
@@ -152,12 +156,12 @@ fn output(
         }
         _ => None,
     };
-    let json = match (json, &route.select) {
-        (Some(json), Some(pointer)) => match JsonText(&json).pointer(pointer) {
-            Some(part) => Some(part.0.to_owned()),
+    let json = match (&json, &route.select) {
+        (Some(whole), Some(pointer)) => match JsonText(whole).pointer(pointer) {
+            Some(part) => Some(part.0.into()),
             None => return Err(format!("has nothing at {pointer}")),
         },
-        (json, _) => json,
+        _ => json,
     };
     Ok(match (route.reply, json) {
         (Expected::Json, Some(json)) => match fitted(context, json) {
@@ -168,8 +172,11 @@ fn output(
         (Expected::Text, Some(json)) => Output::Text(JsonText(&json).to_text().into_owned()),
         (Expected::Text, None) => Output::Text(reply.text()),
         (Expected::Content, Some(json)) => Output::Content(vec![Content::text(json)]),
-        (_, json) if is_resource => Output::Content(vec![Content::embedded(contents(reply, json))]),
-        (_, Some(json)) => Output::Json(json),
+        (_, json) if is_resource => Output::Content(vec![Content::embedded(contents(
+            reply,
+            json.map(Cow::into_owned),
+        ))]),
+        (_, Some(json)) => Output::Json(json.into_owned()),
         (_, None) => Output::Content(vec![block(route, context, reply)]),
     })
 }
@@ -181,22 +188,23 @@ fn contents(reply: &Reply, json: Option<String>) -> ResourceContents {
         None if is_text(reply) => ResourceContents::text("", reply.text()),
         None => ResourceContents::blob("", reply.bytes()),
     };
-    contents.mime_type = reply.media_type();
+    contents.mime_type = reply.media_type().map(Cow::into_owned);
     contents
 }
 
 /// The declared fields, checked.
-fn fitted(context: &Context, json: String) -> Result<String, Violations> {
+fn fitted(context: &Context, json: Cow<'_, str>) -> Result<String, Violations> {
     let Some(output) = &context.operation().output else {
-        return Ok(json);
+        return Ok(json.into_owned());
     };
-    let mut node = Node::parse(&json, DEFAULT_NESTING).map_err(|error| {
-        Violations::one(String::new(), "type", format!("cannot be read: {error}"))
-    })?;
-    Ok(match check_reply(output.shape, &mut node)? {
-        true => digits::to_json(&node, Some(JsonText(&json)), Defaults::Kept),
-        false => json,
-    })
+    let unreadable = |reason| Violations::one(String::new(), "type", reason);
+    let mut node = Node::parse(&json, DEFAULT_NESTING)
+        .map_err(|error| unreadable(format!("cannot be read: {error}")))?;
+    if !check_reply(output.shape, &mut node)? {
+        return Ok(json.into_owned());
+    }
+    let kept = trimmed(&json, &node).map(Cow::into_owned);
+    kept.ok_or_else(|| unreadable("cannot be trimmed".to_owned()))
 }
 
 fn is_text(reply: &Reply) -> bool {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::protocol::JsonText;
 use crate::value::subset::REST;
@@ -18,9 +18,20 @@ pub(super) enum Defaults {
 
 /// The tree may have changed since it was read. A number that has is written anew.
 pub(super) fn to_json(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults) -> String {
-    let mut json = String::new();
+    let mut json = Vec::with_capacity(64);
     write(node, source, defaults, &mut json);
-    json
+    String::from_utf8(json).unwrap_or_default()
+}
+
+/// With its colon.
+pub(super) fn write_key(key: &str, out: &mut Vec<u8>) {
+    write_scalar(key, out);
+    out.push(b':');
+}
+
+fn write_scalar(scalar: impl Serialize, out: &mut Vec<u8>) {
+    // The sink is memory, so this cannot fail.
+    let _ = serde_json::to_writer(out, &scalar);
 }
 
 /// Only a float can have lost digits.
@@ -41,19 +52,19 @@ fn entries(source: JsonText<'_>) -> impl Iterator<Item = (Cow<'_, str>, JsonText
     })
 }
 
-fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out: &mut String) {
+fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out: &mut Vec<u8>) {
     let text = source.filter(|_| has_float(node));
     let text = text.map(|text| text.unquoted(DEFAULT_NESTING));
     let source = text.as_deref().map(JsonText);
     match node.plain() {
         Node::Array(items) => {
             let mut sources = source.into_iter().flat_map(JsonText::children);
-            out.push('[');
+            out.push(b'[');
             for (index, item) in items.iter().enumerate() {
-                out.push_str(if index == 0 { "" } else { "," });
+                out.extend((index > 0).then_some(b','));
                 write(item, sources.next().map(|child| child.1), defaults, out);
             }
-            out.push(']');
+            out.push(b']');
         }
         Node::Object(members) => {
             let rest = source.and_then(|source| source.get(REST));
@@ -61,11 +72,10 @@ fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out:
             let sources = rest.as_deref().map(JsonText).into_iter().chain(source);
             let sources: HashMap<_, _> = sources.flat_map(entries).collect();
             let sent = (members.iter()).filter(|it| defaults == Defaults::Kept || !it.defaulted);
-            out.push('{');
+            out.push(b'{');
             for (index, member) in sent.enumerate() {
-                out.push_str(if index == 0 { "" } else { "," });
-                *out += &Value::from(&*member.key).to_string();
-                out.push(':');
+                out.extend((index > 0).then_some(b','));
+                write_key(&member.key, out);
                 write(
                     &member.value,
                     sources.get(&*member.key).copied(),
@@ -73,13 +83,13 @@ fn write(node: &Node<'_>, source: Option<JsonText<'_>>, defaults: Defaults, out:
                     out,
                 );
             }
-            out.push('}');
+            out.push(b'}');
         }
         Node::Number(Number::Float(float)) => match source {
-            Some(JsonText(digits)) if digits.parse() == Ok(*float) => out.push_str(digits),
-            _ => *out += &node.to_json(),
+            Some(JsonText(digits)) if digits.parse() == Ok(*float) => out.extend(digits.as_bytes()),
+            _ => write_scalar(node, out),
         },
-        scalar => *out += &scalar.to_json(),
+        scalar => write_scalar(scalar, out),
     }
 }
 

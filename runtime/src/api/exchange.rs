@@ -3,16 +3,18 @@
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use http::header::{ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, LOCATION, USER_AGENT};
+use http::header::{
+    ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, HOST, LOCATION, USER_AGENT,
+};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri};
 use tokio::time::Instant;
 
 use super::credentials::{Credentials, Grant};
-use super::description::StatusError;
+use super::description::{MessagePart, StatusError};
 use super::error::{ApiError, internal, misread, refused};
 use super::outgoing::Outgoing;
 use super::reply::{Redirect, Reply};
-use super::styles::{Pair, join};
+use super::styles::{Pair, append, join};
 use crate::base::Error;
 use crate::dispatch::TraceParent;
 use crate::http_client::{self, HttpClient, HttpError, MAX_REDIRECTS, url};
@@ -22,6 +24,9 @@ use crate::server::Context;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
+const USUAL_HEADERS: usize = 8;
+const GZIP: HeaderValue = HeaderValue::from_static("gzip");
+
 /// Stands for no limit, without overflowing a clock.
 pub(super) const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -29,6 +34,8 @@ pub(super) const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600
 pub(super) struct Upstream {
     /// With no slash at its end.
     pub(super) base: String,
+    /// Spares the client from writing it for each request. HTTP/2 has none, so neither has HTTPS here.
+    pub(super) host: Option<HeaderValue>,
     pub(super) client: HttpClient,
     pub(super) credentials: Credentials,
     pub(super) errors: Vec<StatusError>,
@@ -44,6 +51,12 @@ pub(super) type Lookup = for<'c> fn(&'c Context, &str) -> Result<&'c Upstream, E
 type Attempt = Result<(Reply, Result<(), HttpError>), HttpError>;
 
 impl Upstream {
+    /// Whether any of the design's errors can show an argument.
+    pub(super) fn quotes_arguments(&self) -> bool {
+        let mut parts = self.errors.iter().flat_map(|error| &error.message);
+        parts.any(|part| matches!(part, MessagePart::Hole { .. }))
+    }
+
     /// Gives a 2xx reply. `arguments` fill the holes of a design's error.
     pub(super) async fn send(
         &self,
@@ -122,7 +135,7 @@ impl Upstream {
             #[cfg(any(feature = "__metrics", feature = "otel"))]
             observed.end(status.ok());
             tracing::debug!(
-                route = request.route,
+                route = &*request.route,
                 status = status.ok().map(|it| it.as_u16()),
                 "API request"
             );
@@ -170,8 +183,8 @@ impl Upstream {
                 (status, is_write),
                 (303 | 307 | 308, _) | (301 | 302, false)
             );
-            let location = response.headers().get(LOCATION).filter(|_| is_followed);
-            let target = location.and_then(|location| {
+            let location = is_followed.then(|| response.headers().get(LOCATION));
+            let target = location.flatten().and_then(|location| {
                 let location = String::from_utf8_lossy(location.as_bytes());
                 let target = url::resolve_within_origin(request.uri(), &location).ok()?;
                 with_query(&target, &grant.query)
@@ -208,24 +221,39 @@ fn prepare(
     grant: &Grant,
 ) -> Result<http::Request<Bytes>, Error> {
     let mut url = outgoing.url(&upstream.base);
-    let query = join(&overridden(&outgoing.query, &grant.query), "&");
-    if !query.is_empty() {
-        url.extend(["?", &query]);
-    }
+    append(
+        &mut url,
+        "?",
+        overridden(&outgoing.query, &grant.query),
+        "&",
+    );
     let mut request = http::Request::new(outgoing.body.clone());
     (*request.method_mut(), *request.uri_mut()) = (outgoing.method.clone(), url.try_into()?);
 
     let headers = request.headers_mut();
+    headers.reserve(USUAL_HEADERS);
+    if let Some(host) = &upstream.host {
+        headers.insert(HOST, host.clone());
+    }
     headers.insert(USER_AGENT, http_client::USER_AGENT);
-    headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
+    headers.insert(ACCEPT_ENCODING, GZIP);
     // Some servers refuse these with no length, even when there is no body.
     if [Method::POST, Method::PUT, Method::PATCH].contains(&outgoing.method) {
         headers.insert(CONTENT_LENGTH, outgoing.body.len().into());
     }
     add_trace(context, headers);
-    headers.extend(outgoing.headers.clone());
-    headers.extend(grant.headers.clone());
-    let cookies = join(&overridden(&outgoing.cookies, &grant.cookies), "; ");
+    if let Some(accept) = &outgoing.accept {
+        headers.insert(ACCEPT, accept.clone());
+    }
+    replace(headers, &outgoing.headers);
+    replace(headers, &grant.headers);
+    let mut cookies = String::new();
+    append(
+        &mut cookies,
+        "",
+        overridden(&outgoing.cookies, &grant.cookies),
+        "; ",
+    );
     if !cookies.is_empty() {
         let given = headers
             .get(COOKIE)
@@ -237,9 +265,21 @@ fn prepare(
     Ok(request)
 }
 
-fn overridden(pairs: &[Pair], winners: &[Pair]) -> Vec<Pair> {
+/// As `extend`, with no copy of the map. A name may have several values.
+fn replace(headers: &mut HeaderMap, winners: &HeaderMap) {
+    let mut last = None;
+    for (name, value) in winners {
+        if last.replace(name) == Some(name) {
+            headers.append(name, value.clone());
+        } else {
+            headers.insert(name, value.clone());
+        }
+    }
+}
+
+fn overridden<'p>(pairs: &'p [Pair], winners: &'p [Pair]) -> impl Iterator<Item = &'p Pair> {
     let stays = |pair: &&Pair| winners.iter().all(|winner| winner.0 != pair.0);
-    pairs.iter().filter(stays).chain(winners).cloned().collect()
+    pairs.iter().filter(stays).chain(winners)
 }
 
 /// The target of a redirect, with a key that belongs in the query.

@@ -81,7 +81,7 @@ impl JobRequests<'_> {
         };
         Some(Outgoing {
             method: cancel.method.parse().ok()?,
-            route: format!("{} for the job of {}", cancel.method, self.first.route),
+            route: format!("{} for the job of {}", cancel.method, self.first.route).into(),
             ..request.ok()?
         })
     }
@@ -121,7 +121,7 @@ impl JobRequests<'_> {
             json,
             filename: None,
         }));
-        let path = fill_path(path, &Vec::from_iter(&arguments))
+        let path = fill_path(path, &arguments)
             .map_err(|faults| format!("names a job that no path can hold: {faults}"))?;
         let is_fixed = |name: &str| {
             (fixed.iter()).any(|it| it.place == Place::Query && encode(it.name()) == name)
@@ -163,11 +163,12 @@ impl JobRequests<'_> {
         });
         Outgoing {
             method: Method::GET,
-            route: format!("GET for the job of {}", self.first.route),
+            route: format!("GET for the job of {}", self.first.route).into(),
             origin: None,
             path: String::new(),
             query: Vec::new(),
             cookies: self.first.cookies.clone(),
+            accept: self.first.accept.clone(),
             headers: (kept.map(|(name, value)| (name.clone(), value.clone()))).collect(),
             body: Bytes::new(),
         }

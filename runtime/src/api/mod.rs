@@ -23,6 +23,7 @@
 
 mod body;
 mod bridge;
+mod compact;
 mod configured;
 mod credentials;
 mod description;

@@ -90,7 +90,7 @@ fn start_span(
     } else {
         80
     };
-    let span = SpanBuilder::from_name(outgoing.route.clone())
+    let span = SpanBuilder::from_name(outgoing.route.to_string())
         .with_kind(SpanKind::Client)
         .with_attributes([
             KeyValue::new("http.request.method", outgoing.method.to_string()),

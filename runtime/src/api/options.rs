@@ -174,6 +174,7 @@ fn connect(
     };
     Ok(Upstream {
         base: base.trim_end_matches('/').to_owned(),
+        host: (url::origin(&url).strip_prefix("http://")).and_then(|host| host.parse().ok()),
         client: HttpClient::new(system, &roots)?,
         credentials,
         errors,

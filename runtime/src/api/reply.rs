@@ -6,18 +6,17 @@ use std::io::Read;
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
-use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use http::header::{AsHeaderName, CONTENT_ENCODING, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use mediatype::{MediaType, ReadParams, names};
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 
 use super::body::essence;
+use super::compact::compact;
 use super::secrets::Secrets;
 use crate::base::{char_boundary, opaque_debug};
 use crate::http_client::{self, HttpError, Response};
 use crate::protocol::JsonText;
-use crate::value::DEFAULT_NESTING;
 
 /// An API's answer, read whole and decompressed.
 ///
@@ -82,14 +81,18 @@ impl Reply {
                 *value = HeaderValue::from_bytes(&clean).unwrap_or(HeaderValue::from_static(""));
             }
         }
+        let (body, outcome) = match body {
+            Ok(body) => (body, Ok(())),
+            Err(error) => (Bytes::new(), Err(error)),
+        };
         let reply = Self {
             status: head.status,
             headers: head.headers,
-            body: body.as_ref().cloned().unwrap_or_default(),
+            body,
             secrets: secrets.clone(),
             redirect: None,
         };
-        (reply, body.map(drop))
+        (reply, outcome)
     }
 
     pub(super) fn after(self, redirect: Option<Box<Redirect>>) -> Self {
@@ -112,12 +115,12 @@ impl Reply {
         found.map(|found| found.to_text().into_owned())
     }
 
-    pub(super) fn header(&self, name: &str) -> Option<&str> {
+    pub(super) fn header(&self, name: impl AsHeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
 
-    pub(super) fn media_type(&self) -> Option<String> {
-        self.header(CONTENT_TYPE.as_str()).map(essence)
+    pub(super) fn media_type(&self) -> Option<Cow<'_, str>> {
+        self.header(CONTENT_TYPE).map(essence)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -129,34 +132,22 @@ impl Reply {
     }
 
     /// On one line, with only the escapes that JSON needs, and every number as it came.
-    pub(super) fn json_text(&self) -> serde_json::Result<String> {
-        let text = self.decoded();
-        let text = Some(text.trim_ascii()).filter(|text| !text.is_empty());
-        let text = text.unwrap_or("null");
-        serde_json::from_str::<IgnoredAny>(text)?;
-        let (mut json, mut depth) = (String::with_capacity(text.len()), 0);
-        for token in JsonText(text).tokens() {
-            match token.0 {
-                "[" | "{" if depth == DEFAULT_NESTING => {
-                    let reason = format!("nested deeper than {DEFAULT_NESTING} levels");
-                    return Err(serde::de::Error::custom(reason));
-                }
-                "[" | "{" => depth += 1,
-                "]" | "}" => depth -= 1,
-                _ => {}
-            }
-            match token.0.contains('\\') {
-                true => json += &Value::from(token.to_text()).to_string(),
-                false => json += token.0,
-            }
+    pub(super) fn json_text(&self) -> serde_json::Result<Cow<'_, str>> {
+        fn one_line(text: &str) -> serde_json::Result<Cow<'_, str>> {
+            let text = Some(text.trim_ascii()).filter(|text| !text.is_empty());
+            compact(text.unwrap_or("null"))
         }
+        let json = match self.decoded() {
+            Cow::Borrowed(text) => one_line(text)?,
+            Cow::Owned(text) => one_line(&text)?.into_owned().into(),
+        };
         Ok(self.secrets.scrub_json(json))
     }
 
     /// The start of the body, for a message.
     pub(super) fn excerpt(&self, bytes: usize) -> String {
         let json = self.json_text().ok().filter(|_| !self.is_empty());
-        let mut text = json.unwrap_or_else(|| self.text().trim().to_owned());
+        let mut text = json.map_or_else(|| self.text().trim().to_owned(), Cow::into_owned);
         if text.len() > bytes {
             let (total, kept) = (text.len(), char_boundary(&text, bytes));
             text.truncate(kept);
@@ -166,7 +157,7 @@ impl Reply {
     }
 
     fn decoded(&self) -> Cow<'_, str> {
-        let media_type = self.header(CONTENT_TYPE.as_str());
+        let media_type = self.header(CONTENT_TYPE).filter(|it| it.contains(';'));
         let encoding = media_type.and_then(|text| {
             let media_type = MediaType::parse(text).ok()?;
             let charset = media_type.get_param(names::CHARSET)?;

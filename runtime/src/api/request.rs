@@ -223,16 +223,12 @@ impl Request {
             json: JsonText(json),
             filename: None,
         });
-        let template = Template {
-            method: self.method.clone(),
-            path: &self.path,
-            body: match body {
-                Some(Payload::Value(kind)) => Some(kind),
-                _ => None,
-            },
-            accept,
-            declared: self.values.iter().map(|(parameter, _)| parameter).collect(),
+        let kind = match body {
+            Some(Payload::Value(kind)) => Some(kind),
+            _ => None,
         };
+        let declared = self.values.iter().map(|(parameter, _)| parameter);
+        let template = Template::new(self.method.clone(), &self.path, kind, accept, declared);
         let invalid = |faults: Violations| Error::invalid(format!("Invalid arguments: {faults}"));
         let mut request = (template.fill(&arguments.collect::<Vec<_>>())).map_err(invalid)?;
         if let Some(Payload::Raw(body)) = body {

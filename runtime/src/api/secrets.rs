@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
-use memchr::{memchr3, memmem};
+use memchr::memchr3;
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::styles::encode;
@@ -22,9 +24,10 @@ const SHORTEST_WITHIN_WORDS: usize = 8;
 /// Such as a URL, in a URL, in JSON.
 const ESCAPE_LAYERS: usize = 3;
 
-/// Each secret, as it is and in the encodings that [`unescape`] does not undo.
+/// Each secret, as it is and in the encodings that [`unescape`] does not undo. The shortest
+/// comes first. A finder costs more to make than a small reply does to search, so they are shared.
 #[derive(Clone, Default)]
-pub(super) struct Secrets(Vec<Vec<u8>>);
+pub(super) struct Secrets(Arc<Vec<Finder<'static>>>);
 
 impl Secrets {
     pub(super) fn add(&mut self, secret: &str) {
@@ -41,9 +44,11 @@ impl Secrets {
         forms.extend(unescape(secret.as_bytes(), |_, _| {}));
         // In a query it travels percent-encoded, and that too may come back as base64.
         forms.extend([secret, &encode(secret)].into_iter().flat_map(in_base64));
+        let finders = Arc::make_mut(&mut self.0);
         for form in forms {
-            if form.len() >= SHORTEST && !self.0.contains(&form) {
-                self.0.push(form);
+            if form.len() >= SHORTEST && finders.iter().all(|known| known.needle() != form) {
+                let place = finders.partition_point(|known| known.needle().len() <= form.len());
+                finders.insert(place, Finder::new(&form).into_owned());
             }
         }
     }
@@ -66,11 +71,14 @@ impl Secrets {
     }
 
     pub(super) fn scrub(&self, text: &str) -> String {
-        String::from_utf8_lossy(&self.scrub_bytes(text.as_bytes())).into_owned()
+        match self.scrub_bytes(text.as_bytes()) {
+            Cow::Borrowed(_) => text.to_owned(),
+            Cow::Owned(clean) => String::from_utf8_lossy(&clean).into_owned(),
+        }
     }
 
     /// The JSON stays valid: a number that is a secret becomes a string.
-    pub(super) fn scrub_json(&self, json: String) -> String {
+    pub(super) fn scrub_json<'j>(&self, json: Cow<'j, str>) -> Cow<'j, str> {
         if self.find(json.as_bytes(), ESCAPE_LAYERS + 1).is_empty() {
             return json;
         }
@@ -81,24 +89,31 @@ impl Secrets {
                 .to_string()
                 .into(),
         });
-        clean.collect()
+        Cow::Owned(clean.collect())
     }
 
     fn find(&self, bytes: &[u8], layers: usize) -> Vec<Range<usize>> {
+        // No escape is shorter than what it stands for.
+        if (self.0.first()).is_none_or(|shortest| bytes.len() < shortest.needle().len()) {
+            return Vec::new();
+        }
         let is_word = |at: Option<usize>| {
             (at.and_then(|at| bytes.get(at))).is_some_and(u8::is_ascii_alphanumeric)
         };
-        let places = self
-            .0
-            .iter()
-            .flat_map(|form| memmem::find_iter(bytes, form).map(|start| start..start + form.len()));
-        let mut found: Vec<_> = places
-            .filter(|place| {
-                place.len() >= SHORTEST_WITHIN_WORDS
+        let mut found = Vec::new();
+        for form in self.0.iter() {
+            let mut from = 0;
+            while let Some(next) = form.find(&bytes[from..]) {
+                let place = from + next..from + next + form.needle().len();
+                from = place.end;
+                if place.len() >= SHORTEST_WITHIN_WORDS
                     || !is_word(place.start.checked_sub(1)) && !is_word(Some(place.end))
-            })
-            .collect();
-        let plain = (layers > 0 && !self.0.is_empty()).then(|| unescape(bytes, |_, _| {}));
+                {
+                    found.push(place);
+                }
+            }
+        }
+        let plain = (layers > 0).then(|| unescape(bytes, |_, _| {}));
         let inner = (plain.flatten()).map_or(Vec::new(), |plain| self.find(&plain, layers - 1));
         if !inner.is_empty() {
             let mut ends = vec![(0, 0)];
@@ -135,6 +150,9 @@ fn unescape(bytes: &[u8], mut on_escape: impl FnMut(usize, usize)) -> Option<Vec
             at += 1;
             continue;
         };
+        if copied == 0 {
+            plain.reserve(bytes.len());
+        }
         plain.extend_from_slice(&bytes[copied..at]);
         match bytes[at] {
             b'%' => plain.push(character as u8),
@@ -225,10 +243,20 @@ mod tests {
     }
 
     #[test]
+    fn a_text_as_short_as_the_shortest_secret_is_searched() {
+        let mut secrets = holding("a much longer secret");
+        let before = secrets.clone();
+        secrets.add("k3y!");
+        assert_eq!(secrets.scrub("k3y!"), REDACTED);
+        assert_eq!(secrets.scrub("k3y%21"), REDACTED);
+        assert_eq!(before.scrub("k3y!"), "k3y!");
+    }
+
+    #[test]
     fn a_short_secret_goes_only_as_a_word_and_json_stays_valid() {
         let json = r#"{"1234":[1234,12345,"a\n1234 b",1.50]}"#;
         assert_eq!(
-            holding("1234").scrub_json(json.to_owned()),
+            holding("1234").scrub_json(json.into()),
             r#"{"[redacted]":["[redacted]",12345,"a\n[redacted] b",1.50]}"#
         );
     }

@@ -42,12 +42,30 @@ pub(super) fn check_size(name: &str, count: usize) -> Result<(), Refusal> {
 }
 
 pub(super) fn encode(text: &str) -> String {
-    utf8_percent_encode(text, VALUE).to_string()
+    utf8_percent_encode(text, VALUE).collect()
 }
 
 pub(super) fn join(pairs: &[Pair], separator: &str) -> String {
-    let pairs: Vec<_> = (pairs.iter().map(|(name, value)| format!("{name}={value}"))).collect();
-    pairs.join(separator)
+    let mut text = String::new();
+    append(&mut text, "", pairs, separator);
+    text
+}
+
+/// Writes `opening` only if there is a pair.
+pub(super) fn append<'p>(
+    text: &mut String,
+    opening: &str,
+    pairs: impl IntoIterator<Item = &'p Pair>,
+    separator: &str,
+) {
+    for (index, (name, value)) in pairs.into_iter().enumerate() {
+        text.extend([
+            if index == 0 { opening } else { separator },
+            name,
+            "=",
+            value,
+        ]);
+    }
 }
 
 /// One level of a value. What lies deeper has no spelling in a style, and stays JSON.
@@ -79,8 +97,10 @@ impl<'a> Flat<'a> {
     }
 
     fn joined(&self, separator: &str, encode: impl Fn(&str) -> String) -> String {
-        let texts: Vec<_> = self.texts().iter().map(|text| encode(text)).collect();
-        texts.join(separator)
+        match self.texts() {
+            [only] => encode(only),
+            texts => Vec::from_iter(texts.iter().map(|text| encode(text))).join(separator),
+        }
     }
 
     /// As [`joined`](Self::joined), with each member of a map as `key=value`.
@@ -116,8 +136,8 @@ pub(super) fn in_path(
         Style::Label if parameter.explodes() && !matches!(value, Flat::Scalar(_)) => LABEL,
         _ => VALUE,
     };
-    let escape = |text: &str| utf8_percent_encode(text, set).to_string();
-    let name = encode(parameter.name());
+    let escape = |text: &str| utf8_percent_encode(text, set).collect::<String>();
+    let name = utf8_percent_encode(parameter.name(), VALUE);
     Ok(match (style, parameter.explodes(), &value) {
         (Style::Label, true, _) => format!(".{}", value.exploded(".", escape)),
         (Style::Label, false, _) => format!(".{}", value.joined(",", escape)),
@@ -173,18 +193,19 @@ fn add_pairs(
         1
     };
     check_size(&name, pairs.len() + count)?;
-    pairs.extend(match &value {
+    match &value {
+        Flat::Scalar(text) => pairs.push((name, encode(text))),
         Flat::Map(members) if parameter.explodes() => {
-            (members.iter().map(|[key, it]| (encode(key), encode(it)))).collect()
+            pairs.extend(members.iter().map(|[key, it]| (encode(key), encode(it))));
         }
         _ if parameter.explodes() || value.texts().is_empty() => {
-            (value.texts().iter().map(|it| (name.clone(), encode(it)))).collect()
+            pairs.extend(value.texts().iter().map(|it| (name.clone(), encode(it))));
         }
         _ if separator.is_some_and(|separator| value.has_item_with(separator)) => {
             return Err(HOLDS_SEPARATOR);
         }
-        _ => vec![(name, value.joined(spelled, encode))],
-    });
+        _ => pairs.push((name, value.joined(spelled, encode))),
+    }
     Ok(())
 }
 
@@ -222,7 +243,7 @@ impl Argument<'_> {
 /// The pairs of several arguments. An object's keys may not pass for any of the `declared` names.
 pub(super) fn all_pairs<'a>(
     arguments: impl Iterator<Item = &'a Argument<'a>>,
-    declared: &[&str],
+    declared: &[String],
 ) -> Result<Vec<Pair>, Violations> {
     let mut pairs = Vec::new();
     for argument in arguments {
@@ -231,7 +252,7 @@ pub(super) fn all_pairs<'a>(
         } = argument;
         let is_spread =
             parameter.explodes() && !matches!(parameter.style(), Style::DeepObject | Style::Json);
-        let is_taken = |key: &str| key != parameter.name() && declared.contains(&key);
+        let is_taken = |key: &str| key != parameter.name() && declared.iter().any(|it| it == key);
         if is_spread && json.members().any(|(key, _)| is_taken(&key)) {
             return Err(argument.refused("must have no key that names another parameter"));
         }

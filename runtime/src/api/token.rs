@@ -37,6 +37,8 @@ type Slot = Arc<tokio::sync::Mutex<Option<Token>>>;
 struct Token {
     text: String,
     renew_at: Instant,
+    /// The API's secrets with this token. Exchanged tokens are too many to keep them.
+    secrets: Option<Secrets>,
 }
 
 pub(super) struct TokenSource {
@@ -90,7 +92,7 @@ impl TokenSource {
         }
     }
 
-    /// Adds every token that it handles to `secrets`.
+    /// Adds every token that it handles to `secrets`, which are the API's own at every call.
     pub(super) async fn token(
         &self,
         client: &HttpClient,
@@ -101,14 +103,20 @@ impl TokenSource {
         secrets.add(subject);
         let slot = self.slot(subject);
         let mut slot = slot.lock().await;
-        let token = match slot.take().filter(|token| Instant::now() < token.renew_at) {
+        let mut token = match slot.take().filter(|token| Instant::now() < token.renew_at) {
             Some(token) => token,
-            None => self
-                .fetch(client, subject, secrets)
+            // Boxed, so that a request does not carry its state.
+            None => Box::pin(self.fetch(client, subject, secrets))
                 .await
                 .map_err(|cause| internal("No access token for the API could be had", cause))?,
         };
-        secrets.add(&token.text);
+        match &token.secrets {
+            Some(kept) => secrets.clone_from(kept),
+            None => {
+                secrets.add(&token.text);
+                token.secrets = (!self.is_exchange).then(|| secrets.clone());
+            }
+        }
         Ok(slot.insert(token).text.clone())
     }
 
@@ -185,6 +193,7 @@ impl TokenSource {
         Ok(Token {
             text: text.to_owned(),
             renew_at: asked_at + life - (life / 10).min(Duration::from_secs(60)),
+            secrets: None,
         })
     }
 }

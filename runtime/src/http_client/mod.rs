@@ -109,19 +109,19 @@ impl HttpClient {
 
     /// Follows no redirect.
     pub(crate) async fn send(&self, mut request: Request<Bytes>) -> Result<Response, HttpError> {
-        let mut route = url::origin(request.uri());
-        if let Some(proxy) = self.proxies.proxy_for(request.uri()) {
-            route += &format!(" through the proxy {}", url::origin(proxy.uri()));
-            // In a tunnel the header would reach the server.
-            if let Some(credentials) = proxy.basic_auth().filter(|_| !url::is_https(request.uri()))
-            {
-                let _ = request
-                    .headers_mut()
-                    .try_insert(PROXY_AUTHORIZATION, credentials.clone());
-            }
+        let target = request.uri().clone();
+        let proxy = self.proxies.proxy_for(&target);
+        let credentials = proxy.as_ref().and_then(|proxy| proxy.basic_auth());
+        // In a tunnel the header would reach the server.
+        if let Some(credentials) = credentials.filter(|_| !url::is_https(&target)) {
+            let _ = (request.headers_mut()).try_insert(PROXY_AUTHORIZATION, credentials.clone());
         }
         let response = self.client.request(request.map(Full::new)).await;
         response.map_err(|error| {
+            let mut route = url::origin(&target);
+            if let Some(proxy) = proxy {
+                route += &format!(" through the proxy {}", url::origin(proxy.uri()));
+            }
             let reason = explain(&format!("cannot reach {route}"), &error);
             match error.is_connect() {
                 true => HttpError::NotSent(reason),

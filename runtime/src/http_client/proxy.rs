@@ -34,8 +34,8 @@ impl ProxyConnector {
 
     /// A proxy would take these addresses for its own.
     pub(super) fn proxy_for(&self, url: &Uri) -> Option<Intercept> {
-        let is_here = is_loopback(url) || matches!(url.host(), Some("0.0.0.0" | "[::]"));
-        self.proxies.intercept(url).filter(|_| !is_here)
+        let is_here = || is_loopback(url) || matches!(url.host(), Some("0.0.0.0" | "[::]"));
+        self.proxies.intercept(url).filter(|_| !is_here())
     }
 }
 
