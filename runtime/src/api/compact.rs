@@ -54,6 +54,7 @@ impl<'a> Pass<'a> {
         self.changed.into()
     }
 
+    #[inline(always)]
     fn leave_out(&mut self, start: usize, end: usize) -> usize {
         if self.done == 0 {
             self.changed.reserve(self.text.len());
@@ -139,13 +140,17 @@ impl<'a> Pass<'a> {
         let units = [at, at + 6].into_iter().map_while(unit);
         let character = char::decode_utf16(units).next()?;
         let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
-        let end = self.leave_out(at, at + 6 * character.len_utf16());
-        match character {
-            ..' ' | '"' | '\\' => {
-                let quoted = Value::from(character.to_string()).to_string();
-                self.changed += &quoted[1..quoted.len() - 1];
+        let end = at + 6 * character.len_utf16();
+        if matches!(character, ..' ' | '"' | '\\') {
+            let quoted = Value::from(character.to_string()).to_string();
+            let usual = &quoted[1..quoted.len() - 1];
+            if usual != &self.text[at..end] {
+                self.leave_out(at, end);
+                self.changed += usual;
             }
-            _ => self.changed.push(character),
+        } else {
+            self.leave_out(at, end);
+            self.changed.push(character);
         }
         Some(end)
     }
@@ -201,11 +206,14 @@ impl<'a> Pass<'a> {
 
     #[inline(never)]
     fn skip_space(&mut self, at: usize) -> usize {
-        let is_space = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
-        match self.rest(at).iter().take_while(is_space).count() {
-            0 => at,
-            count => self.leave_out(at, at + count),
+        let mut end = at;
+        while let Some(b' ' | b'\t' | b'\r' | b'\n') = self.byte(end) {
+            end += 1;
         }
+        if end > at {
+            self.leave_out(at, end);
+        }
+        end
     }
 
     /// Walks the text and the tree together, since the members that are left are in their old order.
@@ -220,12 +228,14 @@ impl<'a> Pass<'a> {
                 let mut kept = 0;
                 while self.byte(at)? != b'}' {
                     let colon = self.string(at + 1)?;
-                    let key = JsonText(self.text.get(at + 1..colon)?);
+                    let key = match plain_end(self.text.as_bytes(), at + 2) + 1 == colon {
+                        true => self.text.get(at + 2..colon - 1)?.into(),
+                        false => JsonText(self.text.get(at + 1..colon)?).to_text(),
+                    };
                     // Of two equal keys, only the one that holds `null` may have gone.
                     let is_null = self.byte(colon + 1)? == b'n';
-                    let is_same = |it: &&Member<'_>| {
-                        spells(key, &it.key) && it.value.plain().is_null() == is_null
-                    };
+                    let is_same =
+                        |it: &&Member<'_>| it.key == key && it.value.plain().is_null() == is_null;
                     if let Some(member) = members.get(kept).filter(is_same) {
                         (at, kept) = (self.keep(colon + 1, &member.value)?, kept + 1);
                         continue;
@@ -256,16 +266,6 @@ impl<'a> Pass<'a> {
     fn rest(&self, at: usize) -> &'a [u8] {
         self.text.as_bytes().get(at..).unwrap_or_default()
     }
-}
-
-fn spells(string: JsonText<'_>, text: &str) -> bool {
-    let inner = &string.0[1..string.0.len() - 1];
-    // An escape is longer than what it stands for.
-    inner.len() >= text.len()
-        && match inner.bytes().any(|byte| byte == b'\\') {
-            true => string.to_text() == text,
-            false => inner == text,
-        }
 }
 
 /// The place of the next quote, backslash or control character. It looks at eight bytes at a time.

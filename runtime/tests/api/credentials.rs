@@ -283,3 +283,19 @@ async fn a_hook_gives_headers_or_a_failure() {
         "Sign in first."
     );
 }
+
+#[tokio::test]
+async fn a_hook_replaces_a_usual_header_with_all_of_its_values() {
+    let api = Recorder::start(ok).await;
+    let builder = Bridge::new(&api, "GET /").builder();
+    let builder = builder.api_credentials("shop", async |_| {
+        let mut headers = HeaderMap::new();
+        headers.append("accept", "a/b".parse()?);
+        headers.append("accept", "c/d".parse()?);
+        Ok(headers)
+    });
+    call(&builder.build().unwrap(), "{}").await;
+    let sent = api.last().headers;
+    let accepted = sent.iter().filter(|header| header.0 == "accept");
+    assert_eq!(Vec::from_iter(accepted.map(|it| &*it.1)), ["a/b", "c/d"]);
+}
