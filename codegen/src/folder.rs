@@ -11,11 +11,12 @@ use crate::file::{File, MARK};
 
 /// Every name that a generated file has, or once had. A file of any other name is the user's, even
 /// if it is a copy that kept the header; but see [`renamed`].
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 12] = [
     "calls.rs",
     "catalog.json",
     "client.rs",
     "content.rs",
+    "decoders.rs",
     "failure.rs",
     "mod.rs",
     "notifier.rs",

@@ -180,8 +180,12 @@ pub mod __private {
     pub use crate::__require as require;
     pub use crate::base::{Declared, FailureKind};
     pub use crate::blueprint::existing::{assert_received, assert_sent, cloned_into};
+    #[cfg(feature = "api")]
+    pub use crate::blueprint::requests::Setting;
     pub use crate::blueprint::{Blueprint, Body, Message, Part, Text, features};
-    pub use crate::server::{Blob, IntoOutput, Json, NoInput, Operation, Startup, blocking};
+    pub use crate::server::{
+        Blob, IntoOutput, Json, NoInput, Operation, Startup, blocking, json, output, start,
+    };
     pub use crate::session::Broadcaster as Hub;
     pub use crate::uri::expand;
     #[cfg(feature = "bytes")]
@@ -191,7 +195,7 @@ pub mod __private {
     pub use mcp_gen_values::Foreign;
     #[cfg(feature = "pattern")]
     pub use mcp_gen_values::Pattern;
-    pub use mcp_gen_values::{Format, Number, Rule, Variant, present};
+    pub use mcp_gen_values::{Checked, Decode, Decoded, Format, Number, Rule, Variant, present};
 }
 
 /// What only the `mcp-gen` command needs. It may change in any release.

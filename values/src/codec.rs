@@ -8,11 +8,20 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::check::{check_output, check_result};
 use crate::deserializer::DecodeError;
 use crate::shape::Kind;
-use crate::{DEFAULT_NESTING, Finite, Node, Shape, Violations};
+use crate::{Checked, DEFAULT_NESTING, Decoded, Node, Shape, Violations, one_line};
 
 /// Turns a value that passed the checks of `shape` into its Rust type.
 pub fn decode<T: DeserializeOwned>(shape: &Shape<'_>, node: Node<'_>) -> Result<T, Violations> {
     T::deserialize(node).map_err(|error| refusal(shape, error))
+}
+
+/// As [`decode`], by a function that generated code gives.
+pub fn decode_with<T>(
+    shape: &Shape<'_>,
+    node: Node<'_>,
+    decode: impl FnOnce(&mut Checked<'_>) -> Decoded<T>,
+) -> Result<T, Violations> {
+    decode(&mut Checked(node)).map_err(|error| refusal(shape, *error))
 }
 
 /// Serde's messages quote the value, so they are dropped where it may be a secret.
@@ -39,18 +48,6 @@ pub fn to_json<T: Serialize>(shape: &Shape<'_>, value: &T) -> Result<String, Vio
     let json = one_line(value)
         .map_err(|error| Violations::one(String::new(), "type", format!("is not JSON: {error}")))?;
     check_json(shape, json)
-}
-
-/// Serializes a user's value onto one line. Only a `RawValue` can hold a line break or a tab, as
-/// mere white space; left in, a break would end the message on stdio and in an event stream.
-pub fn one_line(value: &impl Serialize) -> serde_json::Result<String> {
-    let json = serde_json::to_string(&Finite(value))?;
-    Ok(
-        match memchr::memchr3(b'\n', b'\r', b'\t', json.as_bytes()) {
-            Some(_) => json.replace(['\n', '\r', '\t'], " "),
-            None => json,
-        },
-    )
 }
 
 /// Deserializes an optional field for which `null` is a value, and not the same as absent.

@@ -18,7 +18,7 @@ pub struct DecodeError {
 }
 
 impl DecodeError {
-    fn under(self, segment: &str) -> Self {
+    pub(crate) fn under(self, segment: &str) -> Self {
         let mut path = String::new();
         push_segment(&mut path, segment);
         Self {

@@ -10,11 +10,11 @@
 pub mod automaton;
 mod check;
 mod codec;
+mod decoder;
 mod deserializer;
 pub mod duration;
 #[cfg(feature = "ecma")]
 pub mod ecma;
-mod finite;
 mod format;
 mod node;
 mod number;
@@ -30,6 +30,7 @@ mod scalar;
 mod scan;
 #[cfg(feature = "ecma")]
 pub mod schema;
+mod serializer;
 mod shape;
 mod spelling;
 pub mod subschemas;
@@ -46,8 +47,8 @@ mod violation;
 pub use check::{
     Repairs, check_input, check_literal, check_reply, check_texts, fill_blank_arguments,
 };
-pub use codec::{OutputShape, check_json, decode, from_json, one_line, present, to_json};
-use finite::Finite;
+pub use codec::{OutputShape, check_json, decode, decode_with, from_json, present, to_json};
+pub use decoder::{Checked, Decode, Decoded};
 pub use foreign::Foreign;
 #[cfg(feature = "validator")]
 pub use foreign::spell_out_boolean_properties;
@@ -60,6 +61,7 @@ pub use redact::REDACTED;
 pub use rule::Rule;
 #[cfg(feature = "schemars")]
 pub use rust_types::RustTypes;
+pub use serializer::{Encode, EncodeError, one_line};
 pub use shape::{Field, Kind, Shape};
 pub use text::{choices, from_texts};
 pub use variant::Variant;

@@ -39,7 +39,7 @@ fn module<'p, 'd>(
     );
     let features = features.iter().map(|feature| tokens_of(feature));
     entry.push(quote! {
-        mcp_gen_runtime::__private::require!(interface 1);
+        mcp_gen_runtime::__private::require!(interface 2);
         #(mcp_gen_runtime::__private::require!(#features);)*
     });
     let declare = |name: &str| {

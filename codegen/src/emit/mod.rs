@@ -4,12 +4,14 @@
 mod calls;
 mod client;
 mod content;
+mod decoders;
 mod docs;
 mod entry;
 mod failure;
 mod lints;
 mod module;
 mod notifier;
+mod operations;
 mod print;
 mod server;
 mod service;
@@ -53,6 +55,7 @@ fn files(plan: &Plan<'_>) -> Generated {
         calls::module(plan),
         client::module(plan),
         content::module(plan),
+        decoders::module(plan),
         failure::module(plan),
         notifier::module(plan),
         server::module(plan),

@@ -2,13 +2,15 @@
 
 use mcp_gen_dsl::model::{
     ArgumentMode, Direction, ErrorCodes, Extension, Name, Output, Prompt, Resource, ResourceOutput,
-    SchemaSubset, Task, Tool, Type,
+    SchemaSubset, Tool, Type,
 };
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
+use super::decoders::has_decoder;
 use super::lints::may_be_unused;
 use super::module::{Module, tokens_of};
+use super::operations::{byte_count, operation, table};
 use super::signature::input_name;
 use super::{print, setup, shapes};
 use crate::plan::{Method, Plan, Role};
@@ -54,7 +56,8 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         module.private("Blueprint"),
         print::blank(),
     );
-    let (steps, defaults) = (steps(&module), defaults(&module));
+    let mut tables = Vec::new();
+    let (steps, defaults) = (steps(&module, &mut tables), defaults(&module));
     module.push(quote! {
         /// The design's server. Call `run` on it for a program with the standard flags, or `build`
         /// to embed it in your own.
@@ -68,11 +71,12 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
     if !names.is_empty() {
         module.push(quote!(struct State #generics { #(#fields),* }));
     }
+    tables.into_iter().for_each(|table| module.push(table));
     module
 }
 
 /// Groups of statements, in the order in which clients see the operations.
-fn steps(module: &Module<'_, '_>) -> Vec<TokenStream> {
+fn steps(module: &Module<'_, '_>, tables: &mut Vec<TokenStream>) -> Vec<TokenStream> {
     let (plan, design) = (module.plan, module.plan.design);
     let mut methods = plan.methods.iter().peekable();
     let mut methods_of = |name: &Name| -> TokenStream {
@@ -82,18 +86,19 @@ fn steps(module: &Module<'_, '_>) -> Vec<TokenStream> {
         own.map(|method| registration(module, method)).collect()
     };
     let mut steps = vec![preamble(module)];
-    steps.extend(
-        design
-            .tools
-            .iter()
-            .map(|tool| match tool.handler.request() {
-                Some(_) => {
-                    let operation = operation(module, &Operation::tool(design, tool));
-                    quote!(mcp.request_tool(#operation);)
-                }
-                None => methods_of(&tool.name),
-            }),
-    );
+    let is_request = |tool: &Tool| tool.handler.request().is_some();
+    for tools in (design.tools).chunk_by(|one, next| is_request(one) && is_request(next)) {
+        if !is_request(&tools[0]) {
+            steps.push(methods_of(&tools[0].name));
+            continue;
+        }
+        let ident = match tables.len() {
+            0 => format_ident!("REQUEST_TOOLS"),
+            earlier => format_ident!("REQUEST_TOOLS_{}", earlier + 1),
+        };
+        tables.push(table(module, &ident, tools));
+        steps.push(quote!(mcp.request_tools(#ident);));
+    }
     for resource in &design.resources {
         steps.push(
             [
@@ -145,7 +150,7 @@ fn registration<'d>(module: &Module<'_, 'd>, method: &Method<'d>) -> TokenStream
     let (name, closure) = (method.role.operation().as_str(), closure(module, method));
     let (verb, arguments) = match method.role {
         Role::Tool(tool) => (
-            quote!(tool),
+            quote!(add_tool),
             operation(module, &Operation::tool(module.plan.design, tool)),
         ),
         Role::Read(resource, _) => (quote!(resource), resource_operation(module, resource)),
@@ -215,52 +220,6 @@ fn content<'d>(module: &Module<'_, 'd>, noun: &'static str, name: &'d str) -> Op
     Some(quote!(#content::#ident))
 }
 
-fn operation(module: &Module<'_, '_>, operation: &Operation<'_>) -> TokenStream {
-    let shape = |ty: Option<&Type>| ty.map(|ty| module.shape_of(ty));
-    let list = |words: &[&str]| (!words.is_empty()).then(|| quote!(&[#(#words),*]));
-    let items = if operation.items_are_result {
-        "items"
-    } else {
-        "previews"
-    };
-    let output = if operation.wraps_output {
-        "wrapped_output"
-    } else {
-        "output"
-    };
-    let task = operation.task.inspect(|_| module.require("tasks"));
-    let Task {
-        required,
-        deferred,
-        ttl,
-    } = task.unwrap_or_default();
-    let flag = |is_set: bool| is_set.then(TokenStream::new);
-    let settings = [
-        ("aliases", list(&operation.aliases)),
-        ("input", shape(operation.input)),
-        (items, shape(operation.items)),
-        (output, shape(operation.output)),
-        ("scopes", list(&operation.scopes)),
-        ("tags", list(&operation.tags)),
-        (
-            "timeout",
-            operation.timeout.map(|limit| module.duration(limit)),
-        ),
-        ("task", flag(task.is_some() && !required)),
-        ("task_required", flag(required)),
-        ("task_deferred", flag(deferred)),
-        ("task_ttl", ttl.map(|ttl| module.duration(ttl))),
-        ("result_bytes", operation.result_bytes.map(byte_count)),
-        ("cache", operation.cache.map(|hint| module.cache_hint(hint))),
-    ];
-    let calls = settings.into_iter().filter_map(|(setter, value)| {
-        let setter = tokens_of(setter);
-        value.map(|value| quote!(.#setter(#value)))
-    });
-    let (ty, name) = (module.private("Operation"), operation.name);
-    quote!(#ty::new(#name) #(#calls)*)
-}
-
 fn resource_operation(module: &Module<'_, '_>, resource: &Resource) -> TokenStream {
     operation(module, &Operation::resource(module.plan.design, resource))
 }
@@ -295,22 +254,12 @@ fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
         role,
         Role::List(_) | Role::CompleteVariable(..) | Role::CompleteArgument(..)
     );
-    let (parameter, input) = match role.input().map(|ty| module.base64_adapter(ty)) {
-        Some(Some(adapter)) => {
-            let wrapper =
-                module.path("mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap");
-            let ty = role.input().map(|ty| module.rust_type(ty));
-            (
-                quote!(#name: #wrapper<#ty, #adapter>),
-                Some(quote!(#name.into_inner())),
-            )
-        }
-        None if !takes_text => {
-            let nothing = module.private("NoInput");
-            (quote!(_: #nothing), None)
-        }
-        _ => (name.clone(), Some(name)),
-    };
+    let wrapper = role.input().and_then(|ty| base64_wrapper(module, ty));
+    let has_input = takes_text || role.input().is_some();
+    let input = has_input.then(|| match wrapper {
+        Some(_) => quote!(#name.into_inner()),
+        None => name.clone(),
+    });
     let state = if receiver.is_some() {
         quote!(state)
     } else {
@@ -321,13 +270,52 @@ fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
         .chain([quote!(&ctx)])
         .chain(input)
         .chain(outlet(module, role));
-    let encoding = encoding(module, role).into_iter();
-    let run = quote!(async move { #function::#ident(#(#arguments),*).await #(.map(#encoding))* });
+    let call = quote!(#function::#ident(#(#arguments),*).await);
+    let value = match role {
+        Role::Tool(tool) => tool_output(module, tool, &call),
+        _ => {
+            let encoding = encoding(module, role).into_iter();
+            quote!(#call #(.map(#encoding))*)
+        }
+    };
+    let mut run = quote!(async move { #value });
     if method.call.is_some_and(|call| call.blocking) {
         let blocking = module.private("blocking");
-        return quote!(|#state, ctx, #parameter| #blocking(ctx, |ctx| #run));
+        run = quote!(#blocking(ctx, |ctx| #run));
     }
-    quote!(|#state, ctx, #parameter| #run)
+
+    let typed = wrapper.into_iter();
+    let parameter = quote!(#name #(: #typed)*);
+    let Role::Tool(tool) = role else {
+        let nothing = (!has_input).then(|| module.private("NoInput"));
+        let parameter = nothing.map_or(parameter, |nothing| quote!(_: #nothing));
+        return quote!(|#state, ctx, #parameter| #run);
+    };
+    let start = module.private("start");
+    let decode = match &tool.input {
+        None => return quote!(|#state, ctx, _| #start(#run)),
+        Some(ty) if has_decoder(module.plan, ty) => quote!(decode),
+        Some(_) => quote!(by_serde),
+    };
+    quote!(|#state, ctx, #name| { let #parameter = #name.#decode()?; #start(#run) })
+}
+
+/// The type to read in place of an input that holds `bytes` outside any struct.
+fn base64_wrapper(module: &Module<'_, '_>, ty: &Type) -> Option<TokenStream> {
+    let adapter = module.base64_adapter(ty)?;
+    let wrapper = module.path("mcp_gen_runtime::__private::serde_with::de::DeserializeAsWrap");
+    let ty = module.rust_type(ty);
+    Some(quote!(#wrapper<#ty, #adapter>))
+}
+
+/// Erases the type of what the call gives.
+fn tool_output(module: &Module<'_, '_>, tool: &Tool, call: &TokenStream) -> TokenStream {
+    let (erase, encoding) = match &tool.output {
+        Output::Value(ty) if module.base64_adapter(ty).is_none() => ("json", None),
+        _ => ("output", encoding(module, Role::Tool(tool))),
+    };
+    let (erase, encoding) = (module.private(erase), encoding.into_iter());
+    quote!(#erase(#call #(.map(#encoding))*))
 }
 
 fn outlet(module: &Module<'_, '_>, role: Role<'_>) -> Option<TokenStream> {
@@ -432,8 +420,4 @@ fn defaults(module: &Module<'_, '_>) -> Vec<TokenStream> {
     let result_bytes = settings.result_bytes.map(byte_count);
     calls.extend(result_bytes.map(|bytes| quote!(.result_bytes(#bytes))));
     calls
-}
-
-fn byte_count(bytes: usize) -> TokenStream {
-    Literal::usize_unsuffixed(bytes).into_token_stream()
 }

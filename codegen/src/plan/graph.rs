@@ -64,6 +64,24 @@ pub(super) fn flows(model: &Model, slots: &[Slot<'_>]) -> HashMap<PlaceId, Flow>
     flows
 }
 
+/// The places that requests use, and nothing else does: not even a named type that is unused.
+pub(super) fn only_sent(model: &Model, slots: &[Slot<'_>]) -> HashSet<PlaceId> {
+    let (decoded, others): (Vec<_>, Vec<_>) = slots.iter().partition(|slot| slot.is_decoded);
+    let sent = reachable(model, others.iter().map(|slot| slot.ty));
+    let mut sent: HashSet<_> = sent.into_iter().map(|ty| ty.id).collect();
+
+    let named = (model.types.iter()).filter(|named| named.form || !sent.contains(&named.ty.id));
+    let error_fields = model.errors.iter().flat_map(|error| &error.fields);
+    let roots = (decoded.iter().map(|slot| slot.ty))
+        .chain(named.map(|named| &named.ty))
+        .chain(error_fields.map(|field| &field.ty))
+        .chain(model.prompts.iter().flat_map(|prompt| &prompt.arguments));
+    for ty in reachable(model, roots) {
+        sent.remove(&ty.id);
+    }
+    sent
+}
+
 /// Tells whether a type of some sort is anywhere inside another, without following names.
 pub(super) struct Holders {
     is_sought: fn(&Type) -> bool,

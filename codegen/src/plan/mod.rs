@@ -59,6 +59,7 @@ pub(crate) struct Plan<'d> {
     contents: HashMap<(&'static str, &'d str), Ident>,
     boxed: HashSet<PlaceId>,
     carried: HashSet<PlaceId>,
+    only_sent: HashSet<PlaceId>,
     flows: HashMap<PlaceId, Flow>,
     existing: Holders,
     floats: Holders,
@@ -103,6 +104,7 @@ impl<'d> Plan<'d> {
             |ty: &Type| !existing.has(ty) || flows.get(&ty.id).is_some_and(|flow| flow.read);
         let shaped = statics::shapes(design, &definitions, &slots, is_read);
         let decoded = slots.iter().filter(|slot| slot.is_decoded);
+        let methods = methods::of(design, &imports);
         Self {
             design,
             shapes: shaped
@@ -115,10 +117,14 @@ impl<'d> Plan<'d> {
                 .into_iter()
                 .map(|ty| ty.id)
                 .collect(),
+            only_sent: match methods.is_empty() && !has_rust(design) {
+                true => graph::only_sent(design, &slots),
+                false => HashSet::new(),
+            },
             flows,
             existing,
             floats: Holders::of(design, |ty| matches!(ty.kind, Kind::Float(_))),
-            methods: methods::of(design, &imports),
+            methods,
             failures: variants
                 .map(|((ident, failure), record)| FailureVariant {
                     ident,
@@ -162,6 +168,11 @@ impl<'d> Plan<'d> {
     /// Whether some method takes or gives a Rust value that holds this place.
     pub(crate) fn is_carried(&self, ty: &Type) -> bool {
         self.carried.contains(&ty.id)
+    }
+
+    /// Whether only requests use this place, in a design with no Rust that could name its type.
+    pub(crate) fn is_only_sent(&self, ty: &Type) -> bool {
+        self.only_sent.contains(&ty.id)
     }
 
     /// Whether the value at this place is in a `Box`, because it can contain its container.
@@ -214,6 +225,13 @@ impl<'d> Plan<'d> {
             .filter(has_methods)
             .collect()
     }
+}
+
+/// Whether the design holds Rust outside its methods.
+fn has_rust(design: &Design) -> bool {
+    !design.services.is_empty()
+        || design.errors.iter().any(|error| !error.when.is_empty())
+        || design.places().iter().any(|ty| ty.rust.is_some())
 }
 
 type NotifierMethods<'d> = (Vec<(Ident, &'d Notification)>, Vec<(Ident, &'d Resource)>);

@@ -30,7 +30,7 @@ fn one_more_field_is_a_small_diff() {
         .lines()
         .filter(|line| line.starts_with("+ ") || line.starts_with("- "))
         .collect();
-    assert_eq!(changed.len(), 4, "{diff}");
+    assert_eq!(changed.len(), 5, "{diff}");
 }
 
 #[test]
@@ -267,4 +267,60 @@ fn a_ring_of_types_is_boxed_and_the_way_to_it_is_not() {
     let types = std::fs::read_to_string(folder.path().join("types.rs")).unwrap();
     assert_eq!(types.matches("pub next: Option<Box<T").count(), 1500);
     assert!(types.contains("pub way: T0,"));
+}
+
+#[test]
+fn only_the_rarer_arguments_are_left_to_serde() {
+    let generated = generated(
+        "types: {Key: {fields: {id: u8}}, Unused: {fields: {id: u8}}, File: {fields: {data: bytes}}}\n\
+         tools: {get: {description: Get., output: Unused, \
+         input: {keys: array<Key>, mode?: {enum: [a, b]}, id: uuid, file?: File}}}",
+    );
+    let decoders = file(&generated, "decoders.rs");
+    let types = (decoders.lines()).filter_map(|line| line.strip_prefix("impl Decode for types::"));
+    assert_eq!(
+        Vec::from_iter(types),
+        ["Key {", "GetInput {", "GetInputMode {"]
+    );
+    for read in [
+        r#"field("keys")"#,
+        r#"optional("mode")"#,
+        r#"field_by_serde("id")"#,
+        r#"optional_by_serde("file")"#,
+    ] {
+        assert!(decoders.contains(read), "{decoders}");
+    }
+}
+
+#[test]
+fn requests_are_tables_and_their_types_need_no_rust() {
+    let with = |between: &str| {
+        generated(&format!(
+            "apis: {{shop: {{url: 'http://127.0.0.1:9'}}}}\n\
+             types: {{Order: {{fields: {{id: Id, line: Line}}}}, Line: {{fields: {{count: u8}}}}, \
+             Id: u32, Mine: {{fields: {{id: Id}}}}}}\n\
+             tools: {{a: {{description: A., output: Order, request: GET /a}}, {between} \
+             c: {{description: C., request: GET /c}}}}"
+        ))
+    };
+    let steps = |generated: &mcp_gen_codegen::Generated| {
+        let lines = file(generated, "server.rs").lines().map(str::trim);
+        let steps = lines.filter(|line| line.starts_with("mcp.") && line.contains("tool"));
+        Vec::from_iter(steps).concat()
+    };
+    let declared = |generated: &mcp_gen_codegen::Generated| {
+        let types = file(generated, "types.rs");
+        ["struct Order", "struct Line", "type Id", "struct Mine"].map(|item| types.contains(item))
+    };
+
+    let alone = with("");
+    assert_eq!(steps(&alone), "mcp.request_tools(REQUEST_TOOLS);");
+    assert_eq!(declared(&alone), [false, false, true, true]);
+
+    let mixed = with("b: {description: B.},");
+    assert_eq!(
+        steps(&mixed),
+        "mcp.request_tools(REQUEST_TOOLS);mcp.add_tool(mcp.request_tools(REQUEST_TOOLS_2);"
+    );
+    assert_eq!(declared(&mixed), [true; 4]);
 }

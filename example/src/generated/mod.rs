@@ -17,7 +17,7 @@
     reason = "the design chooses these names, types and numbers"
 )]
 
-mcp_gen_runtime::__private::require!(interface 1);
+mcp_gen_runtime::__private::require!(interface 2);
 mcp_gen_runtime::__private::require!(apps);
 mcp_gen_runtime::__private::require!(datetime);
 mcp_gen_runtime::__private::require!(decimal);
@@ -29,6 +29,7 @@ pub mod types;
 
 mod calls;
 mod content;
+mod decoders;
 mod failure;
 mod notifier;
 mod server;

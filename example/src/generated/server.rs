@@ -6,7 +6,9 @@
 
 use std::time::Duration;
 
-use mcp_gen_runtime::__private::{Blueprint, Json, NoInput, Operation};
+use mcp_gen_runtime::__private::{
+    Blueprint, Json, NoInput, Operation, json, output, start,
+};
 use mcp_gen_runtime::{Builder, StreamSender};
 
 use super::{PromptProvider, Service, Setup, calls, content, failure, shapes, types};
@@ -21,60 +23,71 @@ pub fn server(service: impl Service + PromptProvider) -> Builder {
     mcp.setup(|_, startup| Setup::build(startup));
     mcp.failures(failure::classify);
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("create_ticket")
             .input(&shapes::CREATE_TICKET_INPUT)
             .output(&shapes::TICKET)
             .scopes(&["tickets:write"]),
-        |state, ctx, input| async move {
-            Service::create_ticket(&state.service, &ctx, input).await.map(Json)
+        |state, ctx, input| {
+            let input = input.decode()?;
+            start(async move {
+                json(Service::create_ticket(&state.service, &ctx, input).await)
+            })
         },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("get_ticket")
             .input(&shapes::GET_TICKET_INPUT)
             .output(&shapes::TICKET),
-        |_, ctx, input| async move {
-            calls::call_get_ticket(&ctx, input).await.map(Json)
+        |_, ctx, input| {
+            let input = input.decode()?;
+            start(async move { json(calls::call_get_ticket(&ctx, input).await) })
         },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("search_tickets")
             .input(&shapes::SEARCH_TICKETS_INPUT)
             .wrapped_output(&shapes::SEARCH_TICKETS_OUTPUT),
-        |_, ctx, input| async move {
-            calls::call_search_tickets(&ctx, input).await.map(Json)
+        |_, ctx, input| {
+            let input = input.decode()?;
+            start(async move { json(calls::call_search_tickets(&ctx, input).await) })
         },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("close_ticket")
             .input(&shapes::CLOSE_TICKET_INPUT)
             .output(&shapes::TICKET)
             .scopes(&["tickets:write"]),
-        |_, ctx, input| async move {
-            calls::call_close_ticket(&ctx, input).await.map(Json)
+        |_, ctx, input| {
+            let input = input.decode()?;
+            start(async move { json(calls::call_close_ticket(&ctx, input).await) })
         },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("export_tickets")
             .items(&shapes::TICKET)
             .timeout(Duration::from_secs(300)),
-        |_, ctx, _: NoInput| async move {
-            calls::call_export_tickets(&ctx, StreamSender::new(&ctx)).await
-        },
+        |_, ctx, _| start(async move {
+            output(calls::call_export_tickets(&ctx, StreamSender::new(&ctx)).await)
+        }),
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("follow_ticket")
             .input(&shapes::FOLLOW_TICKET_INPUT)
             .items(&shapes::TICKET)
             .timeout(Duration::from_secs(300)),
-        |_, ctx, input| async move {
-            calls::call_follow_ticket(&ctx, input, StreamSender::new(&ctx)).await
+        |_, ctx, input| {
+            let input = input.decode()?;
+            start(async move {
+                output(
+                    calls::call_follow_ticket(&ctx, input, StreamSender::new(&ctx)).await,
+                )
+            })
         },
     );
 

@@ -15,7 +15,7 @@ use super::styles::Argument;
 use crate::base::{Error, opaque_debug};
 use crate::protocol::JsonText;
 use crate::server::Context;
-use crate::value::{Violations, one_line};
+use crate::value::{EncodeError, Violations, one_line};
 
 impl Context {
     /// One of the design's `apis`, to make [requests](crate::api) to.
@@ -90,7 +90,7 @@ pub struct Request {
     /// Each as JSON.
     values: Vec<(Parameter, String)>,
     body: Option<Payload>,
-    fault: Option<serde_json::Error>,
+    fault: Option<EncodeError>,
 }
 
 enum Payload {

@@ -4,7 +4,7 @@ mod config;
 pub(crate) mod existing;
 mod messages;
 #[cfg(feature = "api")]
-mod requests;
+pub(crate) mod requests;
 mod require;
 mod text;
 #[cfg(feature = "apps")]
@@ -22,7 +22,7 @@ pub use text::{Part, Text};
 use crate::base::{Declared, Error, OperationKind, ServerError};
 use crate::protocol::{Completion, ResourcePage};
 use crate::server::{
-    Builder, Classify, Config, Context, Handler, IntoOutput, Operation, Output, Registry,
+    Builder, Classify, Config, Context, Handler, IntoOutput, Operation, Output, Registry, Starter,
 };
 use crate::uri::expand;
 use crate::value::{Shape, decode};
@@ -85,6 +85,13 @@ impl<S: Send + Sync + 'static> Blueprint<S> {
         F: Future<Output = Result<O, Error>> + Send + 'static,
     {
         let handler = self.handler(method);
+        self.change(|registry| registry.add_tool(operation, handler));
+    }
+
+    /// Adds a tool, as [`tool`](Self::tool) does, with far less to compile for each.
+    #[inline(never)]
+    pub fn add_tool(&mut self, operation: Operation, start: Starter<S>) {
+        let handler = Handler::started_by(Arc::clone(&self.state), start);
         self.change(|registry| registry.add_tool(operation, handler));
     }
 

@@ -1,10 +1,11 @@
 //! Lets generated code check that this runtime fits it, before any other error can hide the cause.
 
-/// Checks the interface version, as `require!(interface 1)`, or a feature, as `require!(uuid)`.
+/// Checks the interface version, as `require!(interface 2)`, or a feature, as `require!(uuid)`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __require {
     (interface 1) => {};
+    (interface 2) => {};
     (api) => {
         $crate::__private::features::require_api!("api");
     };

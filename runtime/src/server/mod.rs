@@ -39,9 +39,9 @@ pub use builder::NotifierHandle;
 pub use call::LinkError;
 pub use call::{
     Blob, CallInfo, CallOutput, Changes, Context, Elicited, Form, IntoOutput, Json, Next, NoInput,
-    Operation, Progress, Root, StreamSender, blocking,
+    Operation, Progress, Root, StreamSender, blocking, json, output, start,
 };
-pub(crate) use call::{CallRequest, Handler, Output, TaskLink, TaskProgress};
+pub(crate) use call::{CallRequest, Handler, Output, Starter, TaskLink, TaskProgress};
 pub use config::Startup;
 pub(crate) use config::{Config, ConfigText, Declarations, Erased};
 #[cfg(feature = "search")]

@@ -39,7 +39,7 @@ pub(super) fn module<'p, 'd>(plan: &'p Plan<'d>) -> Module<'p, 'd> {
         module.push(user_code::glob_imports(&module));
     }
     let resources = resources_by_params(plan);
-    for definition in plan.definitions.iter() {
+    for definition in (plan.definitions.iter()).filter(|one| !plan.is_only_sent(one.ty)) {
         let mut items = own_items(&module, definition);
         if let (Body::Struct(_), Some([resource])) = (
             &definition.body,

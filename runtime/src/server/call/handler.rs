@@ -9,9 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use super::output::{IntoOutput, Output};
 use crate::base::Error;
-use crate::value::{Node, Violations, decode};
+use crate::value::{Checked, Decoded, Node, Violations, decode, decode_with};
 
 pub(crate) type Running = BoxFuture<'static, Result<Output, Error>>;
+
+/// Decodes a checked input, and gives a future that has not begun. It is a plain function, so
+/// nothing is compiled for each one but its own body.
+pub(crate) type Starter<S> = fn(Arc<S>, Context, &mut Checked<'_>) -> Decoded<Running>;
 
 type Start = dyn Fn(&Context, Node<'_>) -> Result<Running, Violations> + Send + Sync;
 
@@ -36,6 +40,14 @@ impl Handler {
         })
     }
 
+    pub(crate) fn started_by<S: Send + Sync + 'static>(state: Arc<S>, start: Starter<S>) -> Self {
+        Self::untyped(move |context, input| {
+            decode_with(context.0.operation.input, input, |input| {
+                start(Arc::clone(&state), context.clone(), input)
+            })
+        })
+    }
+
     pub(crate) fn untyped(
         start: impl Fn(&Context, Node<'_>) -> Result<Running, Violations> + Send + Sync + 'static,
     ) -> Self {
@@ -51,6 +63,14 @@ impl Handler {
     pub(crate) fn start(&self, context: &Context, input: Node<'_>) -> Result<Running, Violations> {
         self.0(context, input)
     }
+}
+
+/// What the function that starts a tool ends with.
+#[inline(always)]
+pub fn start(
+    call: impl Future<Output = Result<Output, Error>> + Send + 'static,
+) -> Decoded<Running> {
+    Ok(Box::pin(call))
 }
 
 /// The input of an operation that takes none.

@@ -26,15 +26,15 @@ use serde_json::Value;
 use tokio::sync::OwnedSemaphorePermit;
 
 pub use ask::{Elicited, Form, Root};
-pub(crate) use handler::Handler;
-pub use handler::{NoInput, blocking};
+pub(crate) use handler::{Handler, Starter};
+pub use handler::{NoInput, blocking, start};
 #[cfg(feature = "links")]
 pub use links::LinkError;
 pub(crate) use middleware::Middleware;
 pub use middleware::{CallInfo, Next};
 pub use operation::Operation;
 pub(crate) use output::Output;
-pub use output::{Blob, CallOutput, IntoOutput, Json};
+pub use output::{Blob, CallOutput, IntoOutput, Json, json, output};
 pub use report::Progress;
 pub use stream::{Changes, StreamSender};
 pub(crate) use task::{TaskLink, TaskProgress};

@@ -52,8 +52,10 @@ pub(crate) struct TaskPolicy {
     pub(crate) ttl: Option<Duration>,
 }
 
+// Inlined, these would make one huge function of a generated `server`.
 impl Operation {
     /// An operation with this name in the catalog, and no input.
+    #[inline(never)]
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
         Self {
             access: Access {
@@ -82,6 +84,7 @@ impl Operation {
     }
 
     /// The shape of its arguments, variables or payload.
+    #[inline(never)]
     pub fn input(self, shape: &'static Shape) -> Self {
         Self {
             input: shape,
@@ -90,6 +93,7 @@ impl Operation {
     }
 
     /// The shape of its JSON result.
+    #[inline(never)]
     pub fn output(self, shape: &'static Shape) -> Self {
         Self {
             output: Some(OutputShape::new(shape)),
@@ -98,6 +102,7 @@ impl Operation {
     }
 
     /// The shape of a tool's JSON result that is sent as `{"result": …}`.
+    #[inline(never)]
     pub fn wrapped_output(self, shape: &'static Shape) -> Self {
         Self {
             wraps_output: true,
@@ -106,6 +111,7 @@ impl Operation {
     }
 
     /// The shape of stream items that are only previews of the result.
+    #[inline(never)]
     pub fn previews(self, shape: &'static Shape) -> Self {
         Self {
             items: Some(Arc::new(OutputShape::new(shape))),
@@ -114,6 +120,7 @@ impl Operation {
     }
 
     /// The shape of stream items that are also the result, as `{"items": […]}`.
+    #[inline(never)]
     pub fn items(self, shape: &'static Shape) -> Self {
         Self {
             items_are_result: true,
@@ -122,6 +129,7 @@ impl Operation {
     }
 
     /// The old names by which a tool may still be called.
+    #[inline(never)]
     pub fn aliases(mut self, names: &[&str]) -> Self {
         self.aliases = names.iter().copied().map(String::from).collect();
         self
@@ -132,12 +140,14 @@ impl Operation {
     }
 
     /// The scopes that a caller needs.
+    #[inline(never)]
     pub fn scopes(mut self, scopes: &[&str]) -> Self {
         self.access.scopes = scopes.iter().copied().map(String::from).collect();
         self
     }
 
     /// The tags that `--tags` selects by.
+    #[inline(never)]
     pub fn tags(mut self, tags: &[&str]) -> Self {
         self.access.tags = tags.iter().copied().map(String::from).collect();
         self
@@ -229,6 +239,7 @@ impl Operation {
     }
 
     /// How long its method may run.
+    #[inline(never)]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self {
             timeout: Some(timeout),
@@ -237,6 +248,7 @@ impl Operation {
     }
 
     /// The size that a tool's result is shortened to. 0 means no limit.
+    #[inline(never)]
     pub fn result_bytes(self, bytes: usize) -> Self {
         Self {
             result_bytes: Some(bytes),
@@ -261,6 +273,7 @@ impl Operation {
     }
 
     /// A resource's own cache hint.
+    #[inline(never)]
     pub fn cache(self, cache: CacheHint) -> Self {
         Self {
             cache: Some(cache),

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::base::Error;
 use crate::protocol::{Content, PromptMessage, ResourcePage};
-use crate::value::{DEFAULT_NESTING, Node};
+use crate::value::{DEFAULT_NESTING, Encode, Node, one_line};
 
 /// What a call gave, as [middleware](crate::Builder::middleware) sees it. A replacement must be of
 /// the same kind, and is checked against the operation's schema.
@@ -136,8 +136,27 @@ pub struct Blob(pub Vec<u8>);
 
 impl<T: Serialize> IntoOutput for Json<T> {
     fn into_output(self) -> Result<Output, Error> {
-        Ok(Output::Json(crate::value::one_line(&self.0)?))
+        encoded(&self.0)
     }
+}
+
+/// Erases the type of what a method gave.
+pub fn output(result: Result<impl IntoOutput, Error>) -> Result<Output, Error> {
+    result?.into_output()
+}
+
+/// As [`output`] of a [`Json`], with less to compile for each type.
+#[inline(always)]
+pub fn json(result: Result<impl Serialize, Error>) -> Result<Output, Error> {
+    match result {
+        Ok(value) => encoded(&value),
+        Err(error) => Err(error),
+    }
+}
+
+#[inline(never)]
+fn encoded(value: &dyn Encode) -> Result<Output, Error> {
+    Ok(Output::Json(one_line(value)?))
 }
 
 macro_rules! into_output {

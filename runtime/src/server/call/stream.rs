@@ -12,7 +12,7 @@ use super::output::Output;
 use crate::base::{Error, opaque_debug};
 use crate::protocol::meta;
 use crate::session::Event;
-use crate::value::{Node, OutputShape};
+use crate::value::{EncodeError, Node, OutputShape};
 
 /// The items of one call.
 pub(super) struct Items {
@@ -26,7 +26,7 @@ pub(super) struct Items {
 /// Where a tool with `stream:` sends its items.
 pub struct StreamSender<T> {
     context: Context,
-    encode: fn(&T) -> serde_json::Result<String>,
+    encode: fn(&T) -> Result<String, EncodeError>,
 }
 
 impl<T> StreamSender<T> {
@@ -37,7 +37,7 @@ impl<T> StreamSender<T> {
     {
         Self {
             context: context.clone(),
-            encode: crate::value::one_line,
+            encode: |item| crate::value::one_line(item),
         }
     }
 
