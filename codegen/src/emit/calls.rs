@@ -290,10 +290,11 @@ fn function(
     let origin =
         print::origin_of_statements(plan.design, call.body.span, &format!("{}.call", method.key));
     let body = body(call, signature.output.as_ref());
+    let asyncness = user_code::may_await(&call.body.syntax).then(|| quote!(async));
     quote! {
         #allow
         #must_use
-        pub(super) async fn #name(#(#parameters),*) -> #result {
+        pub(super) #asyncness fn #name(#(#parameters),*) -> #result {
             #bindings
             #origin
             #body

@@ -12,6 +12,7 @@ use super::lints::may_be_unused;
 use super::module::{Module, tokens_of};
 use super::operations::{byte_count, operation, table};
 use super::signature::input_name;
+use super::user_code::may_await;
 use super::{print, setup, shapes};
 use crate::plan::{Method, Plan, Role};
 use mcp_gen_lowering::operations::{CacheHint, Operation};
@@ -270,7 +271,9 @@ fn closure(module: &Module<'_, '_>, method: &Method<'_>) -> TokenStream {
         .chain([quote!(&ctx)])
         .chain(input)
         .chain(outlet(module, role));
-    let call = quote!(#function::#ident(#(#arguments),*).await);
+    let awaits = (method.call).is_none_or(|call| may_await(&call.body.syntax));
+    let wait = awaits.then(|| quote!(.await));
+    let call = quote!(#function::#ident(#(#arguments),*) #wait);
     let value = match role {
         Role::Tool(tool) => tool_output(module, tool, &call),
         _ => {

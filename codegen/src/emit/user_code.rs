@@ -83,6 +83,27 @@ fn breaks(code: TokenStream) -> bool {
     })
 }
 
+/// Whether the code may await, if only inside a macro. If not, it needs no future of its own,
+/// which is slow to compile.
+pub(super) fn may_await(statements: &[Stmt]) -> bool {
+    fn search(code: TokenStream) -> bool {
+        let tokens = Vec::from_iter(code);
+        (0..tokens.len()).any(|at| match &tokens[at..] {
+            [TokenTree::Group(group), ..] => search(group.stream()),
+            [TokenTree::Punct(mark), ..] => mark.as_char() == '#',
+            [TokenTree::Ident(word), ..] if word == "await" => true,
+            [
+                TokenTree::Ident(name),
+                TokenTree::Punct(mark),
+                TokenTree::Group(_),
+                ..,
+            ] => mark.as_char() == '!' && name != "format" && name != "vec",
+            _ => false,
+        })
+    }
+    search(quote!(#(#statements)*))
+}
+
 /// The design's `use …::*` entries, for a module that spells the user's types. Other entries are
 /// expanded in those types.
 pub(super) fn glob_imports(module: &Module<'_, '_>) -> TokenStream {

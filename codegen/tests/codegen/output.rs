@@ -324,3 +324,18 @@ fn requests_are_tables_and_their_types_need_no_rust() {
     );
     assert_eq!(declared(&mixed), [true; 4]);
 }
+
+#[test]
+fn a_call_that_cannot_await_is_a_plain_function() {
+    for (call, is_async) in [
+        (r#"format!("{:?}", vec![1 != (2)])"#, false),
+        (r#"format!("{}", name().await)"#, true),
+        ("hidden!(ctx)", true),
+    ] {
+        let generated = generated(&format!(
+            "tools: {{get: {{description: Get., output: text, call: '{call}'}}}}"
+        ));
+        assert_eq!(file(&generated, "calls.rs").contains("async fn"), is_async);
+        assert_eq!(file(&generated, "server.rs").contains(".await"), is_async);
+    }
+}

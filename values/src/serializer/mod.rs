@@ -1,7 +1,7 @@
 //! Writes the bytes that serde_json would, but on one line, and refuses a float that JSON cannot
 //! hold, which serde_json would write as `null`.
 //!
-//! What is generic here only calls what is not, so each of a program's types compiles to a few calls.
+//! Values are written by functions that are not generic, so a program's types have little to compile.
 
 mod escape;
 #[cfg(test)]
@@ -11,7 +11,7 @@ use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use self::escape::push_escaped;
+use self::escape::{needs_comma, push_string};
 
 /// Most results fit in this, which glibc allocates without a lock.
 const USUAL_BYTES: usize = 1024;
@@ -29,6 +29,7 @@ struct Message(String);
 
 impl EncodeError {
     #[cold]
+    #[inline(never)]
     fn in_field(self, key: &str) -> Self {
         ser::Error::custom(format_args!("{key}: {self}"))
     }
@@ -67,53 +68,50 @@ impl<T: Serialize> Encode for T {
 /// event stream, and no other control character.
 pub fn one_line(value: &dyn Encode) -> Result<String, EncodeError> {
     let mut writer = Writer {
-        json: String::with_capacity(USUAL_BYTES),
+        json: Vec::with_capacity(USUAL_BYTES),
         is_verbatim: false,
     };
     value.encode(&mut writer)?;
-    Ok(writer.json)
+    String::from_utf8(writer.json).map_err(ser::Error::custom)
 }
 
-/// Puts a comma after each item and member, and takes the last one back, so it keeps no stack.
+/// The last byte tells whether a comma is due, so it keeps no stack.
 pub struct Writer {
-    json: String,
+    json: Vec<u8>,
     /// Whether the next string is JSON already.
     is_verbatim: bool,
 }
 
 impl Writer {
-    #[inline(never)]
+    /// Optimized for one key, this is a few stores. Unoptimized, it would bloat every struct.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self, key: &str) {
         if !self.is_verbatim {
-            self.json.push('"');
-            push_escaped(&mut self.json, key);
-            self.json.push_str("\":");
+            push_string(&mut self.json, key, true);
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn field<T: Serialize + ?Sized>(&mut self, key: Name, value: &T) -> Written {
         self.key(key);
-        match value.serialize(&mut *self) {
-            Ok(()) => self.comma(),
-            Err(error) => Err(error.in_field(key)),
-        }
+        value.serialize(self).map_err(|error| error.in_field(key))
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
-        value.serialize(&mut *self)?;
-        self.comma()
+        self.separate();
+        value.serialize(self)
     }
 
     #[inline]
-    fn comma(&mut self) -> Written {
-        self.json.push(',');
-        Ok(())
+    fn separate(&mut self) {
+        if needs_comma(&self.json) {
+            self.json.push(b',');
+        }
     }
 
     #[inline]
     fn text(&mut self, json: &str) -> Written {
-        self.json.push_str(json);
+        self.json.extend_from_slice(json.as_bytes());
         Ok(())
     }
 
@@ -127,17 +125,14 @@ impl Writer {
     }
 
     fn open_variant(&mut self, variant: Name, bracket: &str) -> Result<&mut Self, EncodeError> {
-        self.json.push('{');
+        self.json.push(b'{');
         self.key(variant);
-        self.json.push_str(bracket);
+        self.json.extend_from_slice(bracket.as_bytes());
         Ok(self)
     }
 
     #[inline(always)]
     fn close(&mut self, brackets: &str) -> Written {
-        if self.json.ends_with(',') {
-            self.json.pop();
-        }
         if std::mem::take(&mut self.is_verbatim) {
             return Ok(());
         }
@@ -146,10 +141,10 @@ impl Writer {
 
     /// Makes a key of the value that was written from `start` on.
     fn finish_key(&mut self, start: usize) -> Written {
-        match self.json.as_bytes().get(start) {
+        match self.json.get(start) {
             Some(b'"') => self.text(":"),
             Some(b'-' | b'0'..=b'9' | b't' | b'f') => {
-                self.json.insert(start, '"');
+                self.json.insert(start, b'"');
                 self.text("\":")
             }
             _ => Err(ser::Error::custom("key must be a string")),
@@ -212,6 +207,7 @@ impl Serializer for &mut Writer {
         serialize_f64(f64);
     }
 
+    #[inline(never)]
     fn serialize_bool(self, value: bool) -> Written {
         match value {
             true => self.text("true"),
@@ -228,9 +224,8 @@ impl Serializer for &mut Writer {
         if self.is_verbatim {
             return self.verbatim(value);
         }
-        self.json.push('"');
-        push_escaped(&mut self.json, value);
-        self.text("\"")
+        push_string(&mut self.json, value, false);
+        Ok(())
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Written {
@@ -268,12 +263,12 @@ impl Serializer for &mut Writer {
         variant: Name,
         value: &T,
     ) -> Written {
-        self.open_variant(variant, "")?.item(value)?;
+        value.serialize(self.open_variant(variant, "")?)?;
         self.close("}")
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Self, EncodeError> {
-        self.json.push('[');
+        self.json.push(b'[');
         Ok(self)
     }
 
@@ -296,7 +291,7 @@ impl Serializer for &mut Writer {
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self, EncodeError> {
-        self.json.push('{');
+        self.json.push(b'{');
         Ok(self)
     }
 
@@ -304,7 +299,7 @@ impl Serializer for &mut Writer {
     fn serialize_struct(self, name: Name, _: usize) -> Result<Self, EncodeError> {
         self.is_verbatim = name.starts_with(VERBATIM);
         if !self.is_verbatim {
-            self.json.push('{');
+            self.json.push(b'{');
         }
         Ok(self)
     }
@@ -326,7 +321,7 @@ macro_rules! compounds {
             type Ok = ();
             type Error = EncodeError;
 
-            #[inline]
+            #[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, $($key: Name,)? value: &T) -> Written {
                 self.$part($($key,)? value)
             }
@@ -353,13 +348,14 @@ impl ser::SerializeMap for &mut Writer {
     type Error = EncodeError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
+        self.separate();
         let start = self.json.len();
         key.serialize(&mut **self)?;
         self.finish_key(start)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
-        self.item(value)
+        value.serialize(&mut **self)
     }
 
     fn end(self) -> Written {

@@ -60,8 +60,8 @@ struct Sparse<T> {
 
 #[test]
 fn every_character_is_escaped_at_every_place() {
-    for letter in ('\0'..='\u{A2}').chain(['Ü', '\u{2028}', '😀']) {
-        for length in 0..26 {
+    for letter in ('\0'..='$').chain(['[', '\\', ']', '\u{7F}', '¢', 'Ü', '\u{2028}', '😀']) {
+        for length in 0..42 {
             for at in 0..=length {
                 let text = format!("{}{letter}{}", "a".repeat(at), "]".repeat(length - at));
                 assert_same(text);
@@ -69,6 +69,11 @@ fn every_character_is_escaped_at_every_place() {
         }
     }
     assert_same("");
+    // The buffer has to grow at every place in a key and in a value.
+    for length in 950..1030 {
+        let value = Some("short");
+        assert_same(("a".repeat(length), Sparse { value }));
+    }
     assert_same(String::from_iter(('\0'..='\u{800}').rev()));
 }
 
