@@ -146,3 +146,44 @@ fn a_float_that_json_cannot_hold_breaks_the_result() {
         "the value is not JSON: scores: NaN is not a number that JSON can hold"
     );
 }
+
+#[derive(Debug, PartialEq, Deserialize)]
+struct Tree {
+    size: u8,
+    #[serde(default, deserialize_with = "present")]
+    owner: Option<Option<String>>,
+    children: Option<Vec<Self>>,
+    first: Option<Box<Self>>,
+    pair: Option<(f32, bool)>,
+}
+
+impl Decode for Tree {
+    fn decode(value: &mut Checked<'_>) -> Decoded<Self> {
+        Ok(Self {
+            size: value.field("size")?,
+            owner: value.optional("owner")?,
+            children: value.optional("children")?,
+            first: value.optional("first")?,
+            pair: value.optional_by_serde("pair")?,
+        })
+    }
+}
+
+#[test]
+fn a_decoder_gives_what_serde_gives() {
+    for json in [
+        r#"{"size": 1}"#,
+        r#"{"owner": null, "size": 255, "pair": [1, true], "children": []}"#,
+        r#"{"size": 0, "children": [{"size": 2, "owner": "a\n"}], "first": {"size": 3}}"#,
+        r#"{"size": 0, "children": [{"size": 1}, {"size": 1, "first": {"size": 256}}]}"#,
+        r#"{"size": 0, "pair": [1, 1]}"#,
+    ] {
+        let node = Node::parse(json, DEFAULT_NESTING).unwrap();
+        let expected = decode::<Tree>(&Shape::ANY, node.clone());
+        let decoded = decode_with(&Shape::ANY, node, Tree::decode);
+        assert_eq!(
+            decoded.map_err(|faults| faults.to_string()),
+            expected.map_err(|faults| faults.to_string())
+        );
+    }
+}

@@ -85,12 +85,14 @@ fn breaks(code: TokenStream) -> bool {
 
 /// Whether the code may await, if only inside a macro. If not, it needs no future of its own,
 /// which is slow to compile.
+///
+/// A `?` counts: where its `.await` was forgotten, rustc says so only in an `async fn`.
 pub(super) fn may_await(statements: &[Stmt]) -> bool {
     fn search(code: TokenStream) -> bool {
         let tokens = Vec::from_iter(code);
         (0..tokens.len()).any(|at| match &tokens[at..] {
             [TokenTree::Group(group), ..] => search(group.stream()),
-            [TokenTree::Punct(mark), ..] => mark.as_char() == '#',
+            [TokenTree::Punct(mark), ..] => matches!(mark.as_char(), '#' | '?'),
             [TokenTree::Ident(word), ..] if word == "await" => true,
             [
                 TokenTree::Ident(name),

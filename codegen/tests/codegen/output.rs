@@ -331,6 +331,7 @@ fn a_call_that_cannot_await_is_a_plain_function() {
         (r#"format!("{:?}", vec![1 != (2)])"#, false),
         (r#"format!("{}", name().await)"#, true),
         ("hidden!(ctx)", true),
+        ("name()?", true),
     ] {
         let generated = generated(&format!(
             "tools: {{get: {{description: Get., output: text, call: '{call}'}}}}"
