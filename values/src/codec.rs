@@ -88,6 +88,11 @@ impl OutputShape {
         }
     }
 
+    /// For a method that checks its own JSON, as a request does with its reply.
+    pub fn trust_method(&mut self) {
+        self.needs_check = false.into();
+    }
+
     /// Checks what serde wrote. It is parsed again only if it could be wrong.
     pub fn check(&self, json: String) -> Result<String, Violations> {
         if *self

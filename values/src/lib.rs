@@ -61,6 +61,7 @@ pub use redact::REDACTED;
 pub use rule::Rule;
 #[cfg(feature = "schemars")]
 pub use rust_types::RustTypes;
+pub use scan::plain_end;
 pub use serializer::{Encode, EncodeError, one_line};
 pub use shape::{Field, Kind, Shape};
 pub use text::{choices, from_texts};

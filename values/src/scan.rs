@@ -71,7 +71,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn string(&mut self) -> Option<Cow<'a, str>> {
         let start = self.at;
-        self.at += plain_length(self.rest());
+        self.at = plain_end(self.text.as_bytes(), start);
         if self.peek()? != b'"' {
             return self.escaped_string(start - 1).map(Cow::Owned);
         }
@@ -179,23 +179,25 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// How many bytes come before the first quote, backslash or control character.
+/// The place of the next quote, backslash or control character. It looks at eight bytes at a time.
 #[inline(always)]
-fn plain_length(bytes: &[u8]) -> usize {
+pub fn plain_end(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
-    // Sets the top bit of the first byte below `limit`, and perhaps of later ones.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let (words, tail) = bytes.as_chunks();
-    for (index, word) in words.iter().enumerate() {
+    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*word);
-        let found = (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')) & (ONES << 7);
+        // With its second bit flipped, a quote comes just after the control characters.
+        let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
+        let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
+        let found = (low | backslash) & !word & (ONES << 7);
         if found != 0 {
-            return index * 8 + found.trailing_zeros() as usize / 8;
+            return at + found.trailing_zeros() as usize / 8;
         }
+        at += 8;
     }
-    let is_plain = |byte: &&u8| !matches!(byte, ..b' ' | b'"' | b'\\');
-    words.len() * 8 + tail.iter().take_while(is_plain).count()
+    while !matches!(bytes.get(at), None | Some(..b' ' | b'"' | b'\\')) {
+        at += 1;
+    }
+    at
 }
 
 #[cfg(test)]

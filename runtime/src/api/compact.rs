@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use mcp_gen_values::plain_end;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -266,27 +267,6 @@ impl<'a> Pass<'a> {
     fn rest(&self, at: usize) -> &'a [u8] {
         self.text.as_bytes().get(at..).unwrap_or_default()
     }
-}
-
-/// The place of the next quote, backslash or control character. It looks at eight bytes at a time.
-#[inline(always)]
-fn plain_end(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 0xFF;
-    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*word);
-        // With its second bit flipped, a quote comes just after the control characters.
-        let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-        let found = (low | backslash) & !word & (ONES << 7);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    while !matches!(bytes.get(at), None | Some(..b' ' | b'"' | b'\\')) {
-        at += 1;
-    }
-    at
 }
 
 #[cfg(test)]

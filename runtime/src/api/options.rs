@@ -70,6 +70,9 @@ impl Apis {
         let (method, route) = (found.filter(|(_, route)| route.path.starts_with('/')))
             .ok_or_else(|| damaged(format_args!("has no valid request for {name:?}")))?;
         operation.is_untyped = route.reply == Expected::Auto;
+        if let (Expected::Json, Some(output)) = (route.reply, &mut operation.output) {
+            output.trust_method();
+        }
         operation.route = format!("{method} {}", route.path);
         operation.usual_result_bytes = Some(RESULT_BYTES);
         Ok(bridge::handler(route, method, upstream))
