@@ -296,10 +296,13 @@ impl Serializer for &mut Writer {
     }
 
     #[inline(never)]
-    fn serialize_struct(self, name: Name, _: usize) -> Result<Self, EncodeError> {
+    fn serialize_struct(self, name: Name, fields: usize) -> Result<Self, EncodeError> {
         self.is_verbatim = name.starts_with(VERBATIM);
         if !self.is_verbatim {
             self.json.push(b'{');
+        } else if fields != 1 {
+            // `#[serde(tag)]` adds a field, which would be written bare before the text.
+            return Err(ser::Error::custom("raw JSON cannot take a tag"));
         }
         Ok(self)
     }

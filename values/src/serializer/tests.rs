@@ -134,6 +134,21 @@ fn a_raw_value_stays_as_it_is_but_on_one_line() {
 }
 
 #[test]
+fn a_raw_value_under_an_internal_tag_is_refused() {
+    #[derive(Serialize)]
+    #[serde(tag = "kind")]
+    enum Event {
+        Raw(Box<RawValue>),
+    }
+    let event = Event::Raw(RawValue::from_string(r#"{"a":1}"#.to_owned()).unwrap());
+    assert!(serde_json::to_string(&event).is_err());
+    assert_eq!(
+        one_line(&event).unwrap_err().to_string(),
+        "raw JSON cannot take a tag"
+    );
+}
+
+#[test]
 fn a_float_that_json_cannot_hold_is_refused_with_its_place() {
     let value = Some([Sparse {
         value: Some(f32::NEG_INFINITY),
