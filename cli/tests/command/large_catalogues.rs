@@ -195,10 +195,10 @@ fn lint_tells_what_one_host_refuses() {
         codes(&sandbox, &["--host", "openai"]),
         ["schema-subset", "tool-name"]
     );
-    assert_eq!(
-        codes(&sandbox, &["--host", "Gemini"]),
-        ["nullable-input", "schema-subset"]
-    );
+    for host in ["Gemini", "gemini-cli"] {
+        let found = codes(&sandbox, &["--host", host]);
+        assert_eq!(found, ["nullable-input", "schema-subset"]);
+    }
     let said = sandbox
         .run(&["lint", "design.yaml", "--host", "openai"])
         .stderr;

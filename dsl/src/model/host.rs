@@ -81,6 +81,7 @@ impl Host {
         },
         Self {
             name: "gemini",
+            aliases: &["gemini-cli"],
             title: "Gemini's API",
             most_tools: Some(512),
             longest_name: 128,

@@ -115,7 +115,7 @@ test -d vendored/vendor
 echo '{name: a, version: 1, tools: {a: {description: A., input: {b: Text}}}}' >wrong.yaml
 exits 1 mcp-gen check wrong.yaml --out code --format json -- --all-features
 printed '.diagnostics[0].code == "unknown-type"'
-for host in claude openai codex gemini cursor vscode windsurf claude-desktop claude-code; do
+for host in claude openai codex gemini cursor vscode windsurf claude-desktop claude-code gemini-cli; do
     exits 0 mcp-gen lint served.yaml --host "$host"
 done
 exits 0 mcp-gen typescript design.yaml get_crate
