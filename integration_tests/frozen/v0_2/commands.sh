@@ -44,7 +44,7 @@ printed '[.tools[].name] | contains(["search_tools", "weigh", "unlock"])'
 exits 1 depot-committed --http 127.0.0.1:0 --tls-cert absent.pem --tls-key absent.pem
 
 mcp-gen serve --mock --watch served.yaml --http 127.0.0.1:0 --state tasks.db --task-limit running=8 \
-    --task-limit caller-stored=100 --task-takeover 10 --idle-timeout 60 --write-timeout 60 --metrics 2>log &
+    --task-limit caller-stored=100 --task-takeover 10 --idle-timeout 1m --write-timeout 60 --metrics 2>log &
 server=$!
 until url=$(grep --no-messages '^listening on ' log); do
     kill -0 "$server" || { cat log >&2 && exit 1; }

@@ -28,15 +28,15 @@ Options:
       --deny-uri PATTERN       Hide resources that match (repeatable)
       --rate-limit N           Let each caller make N calls a minute
       --concurrency N          Run at most N methods at once; with 1, in order
-      --timeout SECONDS        Fail a method that has no timeout of its own after this long
+      --timeout TIME           Fail a method that has no timeout of its own after this long, such as 30s
       --result-bytes N         Shorten a tool's result to N bytes; 0 means no limit
       --api [NAME=]URL         Replace the URL of an API that tools call (repeatable)
       --api-header NAME:VALUE  Send this header to the API; ${VAR} is filled in (repeatable)
       --state PATH             Keep tasks in this file, so that they survive a restart
       --task-limit NAME=N      Bound running, stored or bytes; or caller-running and so on (repeatable)
-      --task-takeover SECONDS  Take over the tasks of a replica that is silent this long (10)
-      --idle-timeout SECONDS   Close an HTTP connection that waits this long for a request (120)
-      --write-timeout SECONDS  Drop an HTTP client that reads nothing for this long (30)
+      --task-takeover TIME     Take over the tasks of a replica that is silent this long (10s)
+      --idle-timeout TIME      Close an HTTP connection that waits this long for a request (2m)
+      --write-timeout TIME     Drop an HTTP client that reads nothing for this long (30s)
       --log-payloads           Log requests and replies, without their sensitive values
       --log-format text|json   With json, each line of the log is a JSON object
       --metrics                Serve Prometheus metrics at /metrics, under the server's authentication
