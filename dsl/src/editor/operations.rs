@@ -220,7 +220,7 @@ pub enum TaskSetting {
 pub struct Task {
     /// Refuses a client that cannot follow a task.
     pub required: Option<bool>,
-    /// How long the task may run, and how long its result is then kept; `1h` by default.
+    /// How long the task may run, and how long its result is then kept; `1h` by default, and at most `3650d`.
     pub ttl: Option<Duration>,
     /// The task begins only when the method calls `ctx.start_task()`.
     pub deferred: Option<bool>,

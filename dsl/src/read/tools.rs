@@ -1,10 +1,15 @@
 //! `tools` and `errors`.
 
+use std::time::Duration;
+
 use super::Reader;
 use super::keys::{ERROR, TASK, TOOL};
 use super::values::name_of;
 use crate::model::{Failure, FailureKind, Hints, Output, Task, Tool};
 use crate::yaml::{Entry, Node};
+
+/// The runtime keeps no task for longer.
+const LONGEST_TTL: Duration = Duration::from_secs(3650 * 24 * 3600);
 
 impl Reader<'_> {
     pub(super) fn tool(&mut self, entry: &Entry) -> Option<Tool> {
@@ -81,6 +86,9 @@ impl Reader<'_> {
                     "a usable time to live",
                     "give the task some time, as in `1h`",
                 ),
+                ttl if ttl > LONGEST_TTL => {
+                    reader.bad_value(node, "a usable time to live", "the longest is `3650d`")
+                }
                 ttl => Some(ttl),
             }
         });
