@@ -10,6 +10,8 @@ use crate::base::opaque_debug;
 use crate::protocol::TaskMethod;
 
 /// What [`Call::start`] gives. The server decides which.
+///
+/// It will gain no variant: a call that has not ended is a [`Task`], and one that failed is a [`ClientError`].
 #[derive(Debug)]
 pub enum Started<T> {
     /// The call goes on as a task.
