@@ -112,6 +112,38 @@ tools:
 }
 
 #[test]
+fn a_scenario_that_mocks_one_api_sends_nothing_to_another() {
+    let real = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    real.set_nonblocking(true).unwrap();
+    let address = real.local_addr().unwrap();
+    let design = format!(
+        "\
+name: shop
+version: 1.0.0
+apis:
+  shop: {{url: 'http://{address}'}}
+  bank: {{url: 'http://{address}', timeout: 1s}}
+tools:
+  order: {{description: Order., request: {{route: POST /orders, api: shop}}}}
+  pay: {{description: Pay., request: {{route: POST /payments, api: bank}}}}
+"
+    );
+    let steps = "\
+scenarios:
+  - name: only the shop is mocked
+    steps:
+      - {call: order, api: {name: shop, request: POST /orders}}
+      - {call: pay, expect: {error: {code: -32603}}}
+";
+    let sandbox = Sandbox::new();
+    sandbox.write("design.yaml", design);
+    sandbox.write("steps.yaml", steps);
+    let test = ["test", "steps.yaml", "--", "design.yaml"];
+    sandbox.run(&test).exits(0);
+    assert!(real.accept().is_err(), "the real API was called");
+}
+
+#[test]
 fn null_in_a_union_fills_a_hole_with_nothing() {
     let sandbox = Sandbox::new();
     let prompt = "prompts:

@@ -18,7 +18,7 @@ use crate::http_client::{HttpClient, url};
 use crate::server::Context;
 
 /// The scenario runner gives this header when it stands in for the API.
-const STAND_IN: &str = "Mcp-Gen-Stand-In";
+pub(super) const STAND_IN: &str = "Mcp-Gen-Stand-In";
 
 /// A header's value or a user name of this length is taken for a key.
 const KEY_LENGTH: usize = 16;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use http::{HeaderMap, Method};
 
-use super::credentials::{Credentials, GivenHeader, Hook};
+use super::credentials::{Credentials, GivenHeader, Hook, STAND_IN};
 use super::description::{ApiServer, Description, Expected, Route, Setting, StatusError};
 use super::exchange::Upstream;
 use super::{bridge, configured};
@@ -124,9 +124,17 @@ impl Apis {
 impl Options for Apis {
     fn finish(&mut self, setup: &Setup<'_>) -> Result<(), ServerError> {
         (self.changes.iter()).try_for_each(|(name, _)| self.check_name(name.as_deref()))?;
+        let mocked: Vec<_> = (self.changes.iter())
+            .filter(|(_, change)| matches!(change, Change::Header(it) if it.name == STAND_IN))
+            .map(|(api, _)| api.clone())
+            .collect();
         let servers = self.description.servers.iter();
         for (name, server) in servers.filter(|_| !self.is_unused) {
             let is_own = |api: &Option<String>| api.as_ref().is_none_or(|api| api == name);
+            // A scenario that mocks one API must not reach another by mistake.
+            if !mocked.is_empty() && !mocked.iter().any(is_own) {
+                continue;
+            }
             let changes = self.changes.extract_if(.., |change| is_own(&change.0));
             let errors = self.description.errors.iter().filter(|it| is_own(&it.api));
             let upstream = configured::server(server, setup.config)
@@ -190,7 +198,12 @@ fn connect(
 pub(super) fn upstream<'c>(context: &'c Context, name: &str) -> Result<&'c Upstream, Error> {
     let apis = context.server().settings().options::<Apis>();
     let upstream = apis.and_then(|apis| apis.ready.get(name));
-    upstream.ok_or_else(|| format!("the design has no API {name:?}").into())
+    upstream.ok_or_else(|| match apis {
+        Some(apis) if !apis.is_unused && apis.description.servers.contains_key(name) => {
+            format!("the scenario does not mock the API {name:?}; add it to its `apis`").into()
+        }
+        _ => format!("the design has no API {name:?}").into(),
+    })
 }
 
 impl Builder {
