@@ -199,6 +199,22 @@ async fn a_replaced_output_is_checked_against_the_schema() {
 }
 
 #[tokio::test]
+async fn middleware_reads_the_blocks_that_a_method_gave() {
+    let (server, _) = server_with(|builder| {
+        builder.middleware(async |_, _, next: mcp_gen_runtime::Next| {
+            let output = next.run().await?;
+            let blocks = output.as_content().ok_or("no blocks")?.iter().cloned();
+            Ok(CallOutput::content(blocks.chain([Content::text("last")])))
+        })
+    });
+    let mut client = Pipe::open(&server, "2025-11-25").await;
+    let reply = client.call("blocks", json!({})).await;
+    let blocks = reply["result"]["content"].as_array().unwrap();
+    assert!(blocks.len() > 1, "{reply}");
+    assert_eq!(blocks.last().unwrap()["text"], "last");
+}
+
+#[tokio::test]
 async fn content_carries_meta_to_the_revisions_that_have_it() {
     let (server, _) = server_with(|builder| {
         builder.middleware(async |_, _, _| {
