@@ -37,7 +37,7 @@ printed '.content[0].text == "7 bays, 6 free"'
 DEPOT_BAYS=2 DEPOT_TOKEN_FILE=token exits 0 mcp-gen call read_sign --json -- depot-committed
 printed '.content[0].text == "2 bays, 1 free"'
 exits 0 depot-committed --catalog --discovery list --schemas gemini
-printed '.tools | length == 13'
+printed '.tools | length == 14'
 exits 0 depot-committed --catalog --discovery search --pin weigh,unlock --schemas full --result-bytes 0 \
     --api stock=https://example.com --api-header 'stock=X-Client: depot'
 printed '[.tools[].name] | contains(["search_tools", "weigh", "unlock"])'

@@ -143,7 +143,11 @@ tools:
 
   book_entry:
     description: Book an entry in the ledger.
+    tags: [money]
+    scopes: [entries]
+    timeout: 1m
     input: {amount: u32}
+    output: u32
     request: {route: POST /entries, api: ledger, body: form}
 
   count_stock:
@@ -177,6 +181,12 @@ tools:
     output: text
     call: format!("{sign}, {} free", config.bays - 1)
 
+  measure_photo:
+    description: Give the size of a photo.
+    input: {photo: bytes}
+    output: text
+    call: format!("{} bytes", photo.len())
+
   weigh:
     description: Weigh some crates.
     readOnly: true
@@ -186,7 +196,12 @@ tools:
 
   move_crate:
     description: Move a crate, with each kind of request.
-    input: {id: string}
+    input:
+      id: {type: string, pattern: '^[A-Z][0-9]+$'}
+      way: {enum: [up, down]}
+      bays?: array<u8>
+      found: Condition
+      left?: Condition
     output: Crate
 
   unlock:

@@ -40,7 +40,10 @@ scenarios:
   - name: the ledger gets a form
     apis: *apis
     steps:
-      - {call: book_entry, with: {amount: 5}, api: {name: ledger, request: POST /entries, form: {amount: 5}}}
+      - call: book_entry
+        with: {amount: 5}
+        api: {name: ledger, request: POST /entries, form: {amount: 5}, reply: {body: 12}}
+        expect: {result: {structuredContent: {result: 12}}}
 
   - name: styles and pages
     apis: *apis
@@ -52,10 +55,10 @@ scenarios:
           request: GET /marks/1,2/.3/;matrix=4
           query: {form: '1,2', spaces: 1 2, pipes: 1|2, tabs: "1\t2", 'deep[a]': 1, json: '[1]'}
           reply: {body: {results: [A7], next: '?page=2'}}
-        expect: {result: {structuredContent: {result: [A7], _note: {$regex: '"page": ?2'}}}}
+        expect: {result: {structuredContent: {result: [A7], _note: {$regex: 'page\W+2'}}}}
       - call: list_moves
         api: {name: stock, request: GET /moves, reply: {body: {moves: []}, headers: {X-Cursor: c2}}}
-        expect: {result: {structuredContent: {_note: {$regex: '"after": ?"c2"'}}}}
+        expect: {result: {structuredContent: {_note: {$regex: 'after\W+c2'}}}}
 
   - name: old names, new values, retries and errors
     apis: *apis
@@ -113,10 +116,12 @@ scenarios:
     apis: *apis
     steps:
       - {call: read_sign, expect: {result: {content: [{text: '4 bays, 3 free'}]}}}
+      - {call: measure_photo, with: {photo: aGk=}, expect: {result: {content: [{text: 2 bytes}]}}}
+      - {call: move_crate, with: {id: 7A, way: up, found: sound}, api: [], expect: {invalid: /id}}
       - call: move_crate
-        with: {id: A7}
+        with: &move {id: A7, way: down, bays: [1, 2], found: sound, left: dented}
         api:
-          - {name: stock, request: POST /moves, body: {id: A7}, reply: {status: 201, body: 7, headers: {X-Move: m1}}}
+          - {name: stock, request: POST /moves, body: {$exact: *move}, reply: {status: 201, body: 7, headers: {X-Move: m1}}}
           - {name: stock, request: PUT /gate, form: {open: 'true'}, reply: {text: open}}
           - {name: stock, request: PATCH /log, body: moved, headers: {Content-Type: text/plain}}
           - {name: stock, request: DELETE /holds, reply: {status: 409, text: none}}

@@ -35,3 +35,13 @@ pub(super) async fn call_read_sign(ctx: &Context) -> Result<String, Error> {
     let output: String = format!("{sign}, {} free", config.bays - 1); // design.yaml: tools.read_sign.call
     Ok(output)
 }
+
+pub(super) async fn call_measure_photo(
+    _ctx: &Context,
+    input: types::MeasurePhotoInput,
+) -> Result<String, Error> {
+    let types::MeasurePhotoInput { photo } = input;
+
+    let output: String = format!("{} bytes", photo.len()); // design.yaml: tools.measure_photo.call
+    Ok(output)
+}

@@ -60,8 +60,10 @@ impl Client {
     }
 
     /// Book an entry in the ledger.
-    pub fn book_entry(&self, input: &types::BookEntryInput) -> Call<Vec<Content>> {
-        self.0.call_tool("book_entry", input).content()
+    pub fn book_entry(&self, input: &types::BookEntryInput) -> Call<u32> {
+        self.0
+            .call_tool("book_entry", input)
+            .decoding(|result| typed::wrapped_output(result, &shapes::BOOK_ENTRY_OUTPUT))
     }
 
     /// Count all crates.
@@ -79,6 +81,11 @@ impl Client {
     /// Read the sign at the gate.
     pub fn read_sign(&self) -> Call<String> {
         self.0.call_tool("read_sign", ()).text()
+    }
+
+    /// Give the size of a photo.
+    pub fn measure_photo(&self, input: &types::MeasurePhotoInput) -> Call<String> {
+        self.0.call_tool("measure_photo", input).text()
     }
 
     /// Weigh some crates.

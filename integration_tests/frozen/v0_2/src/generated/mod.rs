@@ -23,6 +23,7 @@ mcp_gen_runtime::__private::require!(apps);
 mcp_gen_runtime::__private::require!(bytes);
 mcp_gen_runtime::__private::require!(client);
 mcp_gen_runtime::__private::require!(links);
+mcp_gen_runtime::__private::require!(pattern);
 mcp_gen_runtime::__private::require!(search);
 mcp_gen_runtime::__private::require!(skills);
 mcp_gen_runtime::__private::require!(subsets);

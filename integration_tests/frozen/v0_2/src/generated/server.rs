@@ -39,7 +39,14 @@ pub fn server(service: impl Service) -> Builder {
 
     mcp.request_tool(Operation::new("attach_photo").input(&shapes::ATTACH_PHOTO_INPUT));
 
-    mcp.request_tool(Operation::new("book_entry").input(&shapes::BOOK_ENTRY_INPUT));
+    mcp.request_tool(
+        Operation::new("book_entry")
+            .input(&shapes::BOOK_ENTRY_INPUT)
+            .wrapped_output(&shapes::BOOK_ENTRY_OUTPUT)
+            .scopes(&["entries"])
+            .tags(&["money"])
+            .timeout(Duration::from_secs(60)),
+    );
 
     mcp.request_tool(
         Operation::new("count_stock").output(&shapes::COUNT_STOCK_OUTPUT).task(),
@@ -50,6 +57,11 @@ pub fn server(service: impl Service) -> Builder {
     mcp.tool(
         Operation::new("read_sign"),
         |_, ctx, _: NoInput| async move { calls::call_read_sign(&ctx).await },
+    );
+
+    mcp.tool(
+        Operation::new("measure_photo").input(&shapes::MEASURE_PHOTO_INPUT),
+        |_, ctx, input| async move { calls::call_measure_photo(&ctx, input).await },
     );
 
     mcp.tool(

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use mcp_gen_runtime::__private::{Field, Number, Rule, Shape};
+use mcp_gen_runtime::__private::{Field, Number, Pattern, Rule, Shape};
 
 pub(super) static CONDITION: Shape = Shape::words(&["sound", "dented"]).open();
 
@@ -66,8 +66,14 @@ pub(super) static BOOK_ENTRY_INPUT: Shape = Shape::object(
     &[Field::required("amount", Shape::U32)],
 );
 
+pub(super) static BOOK_ENTRY_OUTPUT: Shape = Shape::U32;
+
 pub(super) static COUNT_STOCK_OUTPUT: Shape = Shape::object(
     &[Field::required("crates", Shape::U32)],
+);
+
+pub(super) static MEASURE_PHOTO_INPUT: Shape = Shape::object(
+    &[Field::required("photo", Shape::BYTES)],
 );
 
 pub(super) static WEIGH_INPUT: Shape = Shape::object(
@@ -76,8 +82,19 @@ pub(super) static WEIGH_INPUT: Shape = Shape::object(
 
 pub(super) static WEIGH_OUTPUT: Shape = Shape::U32;
 
+static MOVE_CRATE_INPUT_PATTERN: Pattern = Pattern::new("^[A-Z][0-9]+$");
+
 pub(super) static MOVE_CRATE_INPUT: Shape = Shape::object(
-    &[Field::required("id", Shape::STRING)],
+    &[
+        Field::required(
+            "id",
+            Shape::STRING.rules(&[Rule::Pattern(&MOVE_CRATE_INPUT_PATTERN)]),
+        ),
+        Field::required("way", Shape::words(&["up", "down"])),
+        Field::optional("bays", Shape::array(&Shape::U8)),
+        Field::required("found", Shape::named(&CONDITION)),
+        Field::optional("left", Shape::named(&CONDITION)),
+    ],
 );
 
 pub(super) static CRATE_PARAMS: Shape = Shape::object(

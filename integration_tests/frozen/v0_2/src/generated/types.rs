@@ -136,6 +136,13 @@ pub struct CountStockOutput {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
+pub struct MeasurePhotoInput {
+    #[serde(with = "As::<Base64>")]
+    pub photo: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(crate = "mcp_gen_runtime::serde")]
 pub struct WeighInput {
     pub crates: u32,
 }
@@ -143,7 +150,38 @@ pub struct WeighInput {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(crate = "mcp_gen_runtime::serde")]
 pub struct MoveCrateInput {
+    /// Matches `^[A-Z][0-9]+$`.
     pub id: String,
+    pub way: MoveCrateInputWay,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bays: Option<Vec<u8>>,
+    pub found: Condition,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<Condition>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
+#[serde(crate = "mcp_gen_runtime::serde", rename_all = "snake_case")]
+pub enum MoveCrateInputWay {
+    Up,
+    Down,
+}
+
+impl MoveCrateInputWay {
+    /// Its name on the wire.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Up => "up",
+            Self::Down => "down",
+        }
+    }
+}
+
+impl fmt::Display for MoveCrateInputWay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

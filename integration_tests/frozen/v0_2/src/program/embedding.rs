@@ -117,7 +117,7 @@ async fn echo(_: Context, input: Value) -> Result<Value, Error> {
 pub async fn discovery() -> Tried {
     for schemas in [Schemas::Full, Schemas::Strict, Schemas::Gemini] {
         let listing = builder().discovery(Discovery::List).schemas(schemas);
-        assert_eq!(connect(listing).await?.list_tools().await?.len(), 13);
+        assert_eq!(connect(listing).await?.list_tools().await?.len(), 14);
     }
 
     let searching = builder()

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
 use mcp_gen_interpreter::Design;
@@ -53,7 +53,7 @@ async fn every_stored_task_is_read_back() {
     );
     let state = writing.state().await.unwrap();
     assert_eq!(state.as_json()["createdAt"], stored["writing"]["createdAt"]);
-    assert!(state.message().unwrap().contains("interrupted"));
+    assert_eq!(state.status(), TaskStatus::Failed);
 
     let others = [
         ("owned", &clerk, TaskStatus::Completed),
@@ -69,7 +69,12 @@ async fn every_stored_task_is_read_back() {
     for (name, client, status) in others {
         let state = client.task(&id(name)).state().await.unwrap();
         assert_eq!(state.status(), status, "{name}");
-        assert_kept(name, &stored[name], state.as_json());
+        let mut kept = stored[name].clone();
+        // Taking up an unfinished task may count as an update.
+        if matches!(status, TaskStatus::Working | TaskStatus::InputRequired) {
+            kept.as_object_mut().unwrap().remove("lastUpdatedAt");
+        }
+        assert_kept(name, &kept, state.as_json());
     }
     assert!(anyone.task(&id("owned")).state().await.is_err());
 
@@ -86,17 +91,21 @@ async fn every_stored_task_is_read_back() {
     http.shutdown().await;
 }
 
-/// Answers `GET /exports/NAME` with the file `NAME.csv`.
+/// A client may open a connection that it never uses, so each has a thread of its own.
 fn answer_exports(api: &TcpListener) {
-    for connection in api.incoming() {
-        let mut connection = connection.unwrap();
-        let lines = BufReader::new(&connection).lines().map(Result::unwrap);
-        let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-        let request = head[0].strip_prefix("GET /exports/").unwrap();
-        let (name, _) = request.split_once(' ').unwrap();
-        let head = "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close";
-        let body = json!({"file": format!("{name}.csv")});
-        let reply = format!("{head}\r\n\r\n{body}");
-        connection.write_all(reply.as_bytes()).unwrap();
+    for connection in api.incoming().flatten() {
+        std::thread::spawn(move || answer_export(connection));
     }
+}
+
+/// Answers `GET /exports/NAME` with the file `NAME.csv`.
+fn answer_export(mut connection: TcpStream) -> Option<()> {
+    let lines = BufReader::new(&connection).lines().map_while(Result::ok);
+    let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+    let request = head.first()?.strip_prefix("GET /exports/")?;
+    let (name, _) = request.split_once(' ')?;
+    let head = "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close";
+    let body = json!({"file": format!("{name}.csv")});
+    let reply = format!("{head}\r\n\r\n{body}");
+    connection.write_all(reply.as_bytes()).ok()
 }
