@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs mcp-gen outside the checkout, from git and from its packages. Each time, a new crate must work unedited.
+# Installs mcp-gen outside the checkout, from git and from its packages. Each time, a new crate must work unedited,
+# and the command must serve an OpenAPI document.
 set -euo pipefail
 
 # One target folder for all installs, and that of `cargo test` for new crates, so that other people's crates compile once.
@@ -47,6 +48,13 @@ try_new() (
     cargo run --target-dir "$scaffolds" -- --catalog | grep '"greet"'
 )
 
+# The binary under $1 serves the README's document, with a mock in place of its API.
+try_serve() (
+    cd "$1"
+    cp "$work/source/example/openapi.yaml" .
+    bin/mcp-gen call getOrder id=1 -- bin/mcp-gen serve openapi.yaml --mock | grep 'This is an example'
+)
+
 # Once its source is gone, the binary under $1 must say what to do.
 try_without_source() {
     if "$1/bin/mcp-gen" new "$work/orphan" 2>"$work/refusal"; then
@@ -59,6 +67,7 @@ try_without_source() {
 read -ra from_the_manual < <(grep '^cargo install .*--git URL' docs/reference/command.md)
 "${from_the_manual[@]/#URL/file://$work/source}" --debug --root "$work/from-git"
 try_new "$work/from-git" "git = \"file://$work/source\", rev = \"$commit\""
+try_serve "$work/from-git"
 
 rm -rf "$CARGO_TARGET_DIR/package"
 cargo package --no-verify "${each_published[@]}"
@@ -74,6 +83,7 @@ for crate in "${published[@]}"; do
 done
 cargo install --debug --locked --path mcp-gen-[0-9]* "${patches[@]}" --root "$work/from-packages"
 try_new "$work/from-packages" "path = \"$work/packages/mcp-gen-runtime-"
+try_serve "$work/from-packages"
 
 cd "$work"
 rm -rf source packages
