@@ -399,6 +399,45 @@ async fn rsa_tokens_verify_against_keys_at_a_given_url() {
 }
 
 #[tokio::test]
+async fn every_algorithm_verifies_what_openssl_signed_and_nothing_else() {
+    let fixture: Value = serde_json::from_str(include_str!("algorithms.json")).unwrap();
+    let site = Issuer::start(&[]).await;
+    site.put("/keys", json!({"keys": fixture["keys"]}));
+    let oauth =
+        OAuth::new("http://127.0.0.1/issuer", RESOURCE).jwks_url(format!("{}/keys", site.origin));
+    let (_server, peer) = serve(|server| server.oauth(oauth)).await;
+    for (name, token) in fixture["tokens"].as_object().unwrap() {
+        let token = token.as_str().unwrap();
+        assert_eq!(peer.bearing(token).status().await, 200, "{name}");
+        let parts = Vec::from_iter(token.split('.'));
+        // These claims are `{}`.
+        let forged = peer.bearing(&[parts[0], "e30", parts[2]].join("."));
+        assert_invalid(
+            &forged.whoami().await,
+            "is not signed by any of the issuer's keys",
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_header_that_needs_an_extension_is_refused() {
+    let setup = Setup::new(|oauth| oauth).await;
+    let claims = setup.issuer.claims(json!({}));
+    for header in [
+        json!({"alg": "ES256", "crit": ["exp"], "exp": 1}),
+        json!({"alg": "ES256", "crit": []}),
+        json!({"alg": "ES256", "crit": ["b64"]}),
+        json!({"alg": "ES256", "b64": false}),
+    ] {
+        let peer = setup.peer.bearing(&setup.key.sign_under(&header, &claims));
+        assert_invalid(
+            &peer.whoami().await,
+            "is not a JWT with an RSA, ECDSA or Ed25519 signature",
+        );
+    }
+}
+
+#[tokio::test]
 async fn flags_set_up_oauth_with_an_issuer_whose_certificate_is_trusted() {
     let key = Key::new("first");
     let (issuer, certificate) = Issuer::start_https(&[&key]).await;

@@ -1,4 +1,4 @@
-//! An authorization server on loopback. It signs with another library than the one that verifies.
+//! An authorization server on loopback.
 
 use std::collections::HashMap;
 use std::convert::Infallible;

@@ -1,20 +1,20 @@
 //! Verifies access tokens against one JSON Web Key Set.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use base64::Engine as _;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use hashlink::LruCache;
-use jsonwebtoken::crypto::{CryptoProvider, rust_crypto};
-use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::jwk::Jwk;
-use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header, Validation};
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 
 use super::Claims;
+use super::signature::{Algorithm, PublicKey};
 use super::token_type::other_type;
 use crate::base::{Caller, Error};
 
@@ -27,21 +27,40 @@ const MAX_CANDIDATES: usize = 8;
 const REMEMBERED_TOKENS: usize = 1024;
 
 /// What every token must claim.
-pub(super) struct Expected(Validation);
+pub(super) struct Expected {
+    pub(super) issuer: String,
+    pub(super) audiences: Vec<String>,
+    pub(super) clock_skew: Duration,
+}
 
 impl Expected {
-    pub(super) fn new(issuer: &str, audiences: &[String], clock_skew: Duration) -> Self {
-        // The library panics if the host program's features leave it two providers to choose from.
-        if CryptoProvider::try_get_default().is_none() {
-            let _ = rust_crypto::DEFAULT_PROVIDER.install_default();
+    /// Gives the expiry.
+    fn check(&self, claims: &Map<String, Value>, now: u64) -> Result<u64, Invalid> {
+        let names = |name| match claims.get(name) {
+            Some(Value::String(one)) => Ok(vec![one.as_str()]),
+            other => Vec::deserialize(other.unwrap_or(&Value::Null)).or(Err(Invalid::Claim(name))),
+        };
+        let time = |name| match claims.get(name).and_then(Value::as_f64) {
+            Some(time) if (0.0..=u64::MAX as f64).contains(&time) => Ok(time.round() as u64),
+            _ => Err(Invalid::Claim(name)),
+        };
+        let (audiences, issuers, expiry) = (names("aud")?, names("iss")?, time("exp")?);
+        let skew = self.clock_skew.as_secs();
+        if expiry.saturating_add(skew) < now {
+            Err(Invalid::Expired)
+        } else if claims.contains_key("nbf") && time("nbf")?.saturating_sub(skew) > now {
+            Err(Invalid::Early)
+        } else if !issuers.contains(&self.issuer.as_str()) {
+            Err(Invalid::Issuer)
+        } else if !self
+            .audiences
+            .iter()
+            .any(|ours| audiences.contains(&ours.as_str()))
+        {
+            Err(Invalid::Audience)
+        } else {
+            Ok(expiry)
         }
-        let mut validation = Validation::new(Algorithm::RS256);
-        validation.set_required_spec_claims(&["aud", "exp", "iss", "sub"]);
-        validation.set_issuer(&[issuer]);
-        validation.set_audience(audiences);
-        validation.validate_nbf = true;
-        validation.leeway = clock_skew.as_secs();
-        Self(validation)
     }
 }
 
@@ -49,18 +68,45 @@ impl Expected {
 pub(super) struct Token<'t> {
     text: &'t str,
     header: Header,
+    claims: &'t str,
+    signature: &'t str,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    alg: Algorithm,
+    kid: Option<String>,
+    typ: Option<String>,
+    /// The extensions that a reader must know. RFC 7797's `b64: true` changes nothing.
+    crit: Option<[String; 1]>,
+    b64: Option<bool>,
 }
 
 impl<'t> Token<'t> {
     pub(super) fn read(text: &'t str) -> Result<Self, Invalid> {
-        let header = (text.len() <= MAX_TOKEN_BYTES).then(|| jsonwebtoken::decode_header(text));
-        match header {
-            Some(Ok(header)) if header.alg.family() != AlgorithmFamily::Hmac => {
-                Ok(Self { text, header })
-            }
+        let parts = (text.len() <= MAX_TOKEN_BYTES).then(|| Vec::from_iter(text.split('.')));
+        let Some(&[header, claims, signature]) = parts.as_deref() else {
+            return Err(Invalid::Form);
+        };
+        let header: Header = json(header)?;
+        match (header.crit.as_ref().map(|[name]| name.as_str()), header.b64) {
+            (None, None) | (None | Some("b64"), Some(true)) => Ok(Self {
+                text,
+                header,
+                claims,
+                signature,
+            }),
             _ => Err(Invalid::Form),
         }
     }
+}
+
+fn json<T: DeserializeOwned>(part: &str) -> Result<T, Invalid> {
+    serde_json::from_slice(&bytes(part)?).or(Err(Invalid::Form))
+}
+
+fn bytes(part: &str) -> Result<Vec<u8>, Invalid> {
+    BASE64_URL_SAFE_NO_PAD.decode(part).or(Err(Invalid::Form))
 }
 
 pub(super) struct KeySet {
@@ -73,7 +119,7 @@ pub(super) struct KeySet {
 struct Key {
     id: Option<String>,
     algorithm: Option<Algorithm>,
-    key: DecodingKey,
+    key: PublicKey,
 }
 
 impl KeySet {
@@ -94,20 +140,18 @@ impl KeySet {
 
     pub(super) fn verify(&self, token: &Token<'_>, expected: &Expected) -> Result<Caller, Invalid> {
         let digest: [u8; 32] = Sha256::digest(token.text).into();
-        let now = jsonwebtoken::get_current_timestamp();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH);
+        let now = now.unwrap_or_default().as_secs();
         if let Some((caller, expiry)) = self.verified.lock().get(&digest)
             && now < *expiry
         {
             return Ok(caller.clone());
         }
-        let claims = self.claims(token, expected)?;
+        let claims = self.signed_claims(token)?;
+        let expiry = expected.check(&claims, now)?;
         if let Some(other) = other_type(token.header.typ.as_deref(), &claims) {
             return Err(Invalid::Type(other));
         }
-        let expiry = claims
-            .get("exp")
-            .and_then(Value::as_f64)
-            .unwrap_or_default() as u64;
         let caller = caller(claims)?;
         self.verified
             .lock()
@@ -115,52 +159,37 @@ impl KeySet {
         Ok(caller)
     }
 
-    fn claims(
-        &self,
-        token: &Token<'_>,
-        expected: &Expected,
-    ) -> Result<Map<String, Value>, Invalid> {
-        let mut validation = expected.0.clone();
-        validation.algorithms = vec![token.header.alg];
-        let candidates = self.keys.iter().filter(|key| key.fits(&token.header));
-        for Key { key, .. } in candidates.take(MAX_CANDIDATES) {
-            let error = match jsonwebtoken::decode(token.text, key, &validation) {
-                Ok(token) => return Ok(token.claims),
-                Err(error) => error,
-            };
-            return Err(match error.into_kind() {
-                ErrorKind::ExpiredSignature => Invalid::Expired,
-                ErrorKind::ImmatureSignature => Invalid::Early,
-                ErrorKind::InvalidAudience => Invalid::Audience,
-                ErrorKind::InvalidIssuer => Invalid::Issuer,
-                ErrorKind::MissingRequiredClaim(name) | ErrorKind::InvalidClaimFormat(name) => {
-                    Invalid::Claim(name)
-                }
-                ErrorKind::InvalidToken | ErrorKind::Base64(_) | ErrorKind::Json(_) => {
-                    Invalid::Form
-                }
-                _ => continue,
-            });
+    fn signed_claims(&self, token: &Token<'_>) -> Result<Map<String, Value>, Invalid> {
+        let Token {
+            text,
+            header,
+            claims,
+            signature,
+        } = token;
+        let signed = &text.as_bytes()[..text.len() - signature.len() - ".".len()];
+        let signature = bytes(signature)?;
+        let candidates = self.keys.iter().filter(|key| key.fits(header));
+        let verdicts =
+            candidates.filter_map(|Key { key, .. }| key.signed(header.alg, signed, &signature));
+        match verdicts.take(MAX_CANDIDATES).any(|is_signed| is_signed) {
+            true => json(claims),
+            false => Err(Invalid::UnknownKey),
         }
-        Err(Invalid::UnknownKey)
     }
 }
 
 impl Key {
     fn read(entry: &Value) -> Option<Self> {
-        let text = |name| entry.get(name).and_then(Value::as_str);
-        let key = DecodingKey::from_jwk(&Jwk::deserialize(entry).ok()?).ok()?;
-        let signs = text("use").is_none_or(|purpose| purpose == "sig");
-        (signs && key.family() != AlgorithmFamily::Hmac).then_some(Self {
-            id: text("kid").map(String::from),
-            algorithm: text("alg").map(str::parse).transpose().ok()?,
-            key,
+        let signs = entry["use"].is_null() || entry["use"] == "sig";
+        signs.then_some(Self {
+            id: Option::deserialize(&entry["kid"]).ok()?,
+            algorithm: Option::deserialize(&entry["alg"]).ok()?,
+            key: PublicKey::read(entry)?,
         })
     }
 
     fn fits(&self, header: &Header) -> bool {
         (header.kid.is_none() || header.kid == self.id)
-            && self.key.family() == header.alg.family()
             && self.algorithm.is_none_or(|only| only == header.alg)
     }
 }
@@ -168,7 +197,7 @@ impl Key {
 fn caller(claims: Map<String, Value>) -> Result<Caller, Invalid> {
     let subject = claims.get("sub").and_then(Value::as_str);
     let subject = subject.filter(|subject| !subject.is_empty());
-    let subject = subject.ok_or_else(|| Invalid::Claim("sub".to_owned()))?;
+    let subject = subject.ok_or(Invalid::Claim("sub"))?;
     let scopes: Vec<_> = match claims.get("scope").or(claims.get("scp")) {
         Some(Value::String(scopes)) => scopes.split_ascii_whitespace().collect(),
         Some(Value::Array(scopes)) => scopes.iter().filter_map(Value::as_str).collect(),
@@ -184,7 +213,7 @@ pub(super) enum Invalid {
     Early,
     Audience,
     Issuer,
-    Claim(String),
+    Claim(&'static str),
     Type(&'static str),
 }
 

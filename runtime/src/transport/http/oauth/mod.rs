@@ -4,6 +4,7 @@ mod issuer;
 mod key_set;
 mod keys;
 mod resource_server;
+mod signature;
 mod token_type;
 
 use std::time::Duration;

@@ -59,7 +59,11 @@ impl ResourceServer {
         let source = Issuer::new(options.issuer.clone(), issuer, jwks_url.transpose()?)?;
         Ok(Self {
             metadata_url: format!("{origin}{WELL_KNOWN}{path}"),
-            expected: Expected::new(&options.issuer, &audiences, options.clock_skew),
+            expected: Expected {
+                issuer: options.issuer.clone(),
+                audiences,
+                clock_skew: options.clock_skew,
+            },
             keys: Keys::new(source, options.key_lifetime, options.key_cooldown),
             resource,
             options,
