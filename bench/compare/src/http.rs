@@ -11,7 +11,7 @@ use crate::process::{self, Process, SERVER_CORE};
 use crate::workload::{self, STATELESS, WITH_SESSIONS, Workload};
 use crate::{SHORT_ROUNDS, build, chart, medians};
 
-const CONNECTIONS: usize = 32;
+pub const CONNECTIONS: usize = 32;
 
 pub fn compare() -> Result<()> {
     let [generated, rmcp, hyper] = [build::GENERATED, build::RMCP, build::HYPER].map(build::server);

@@ -62,9 +62,10 @@ impl Workload {
         Self { requests, ..self }
     }
 
-    /// With rounds that take FastMCP no longer than the others.
+    /// With short rounds, since FastMCP is slow, but with every connection in use.
     pub fn for_python(&self) -> Self {
-        self.clone().times(self.requests / 50)
+        self.clone()
+            .times((self.requests / 50).max(crate::http::CONNECTIONS))
     }
 
     pub fn is_wanted(&self) -> bool {
