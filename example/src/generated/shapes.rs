@@ -10,7 +10,10 @@ use super::types;
 
 pub(super) static PRIORITY: Shape = Shape::words(&["low", "normal", "urgent"]);
 
-static LABEL_PATTERN: Pattern = Pattern::new("^[a-z][a-z0-9-]*$");
+static LABEL_PATTERN: Pattern = Pattern::table(
+    "^[a-z][a-z0-9-]*$",
+    &[(false, b"az\x01"), (true, b"--\x0109\x01az\x01")],
+);
 
 pub(super) static LABEL: Shape = Shape::STRING
     .rules(&[Rule::Pattern(&LABEL_PATTERN), Rule::MaxLength(32)]);
@@ -19,9 +22,27 @@ static TICKET_SCHEMA: Foreign = Foreign::derived::<types::Ticket>(); // design.y
 
 pub(super) static TICKET: Shape = Shape::foreign(&TICKET_SCHEMA).existing();
 
-static CONTACT_PATTERN: Pattern = Pattern::translated(
+static CONTACT_PATTERN: Pattern = Pattern::table(
     r"^\+\d{7,15}$",
-    r"^\+[0-9]{7,15}$",
+    &[
+        (false, b"++\x01"),
+        (false, b"09\x02"),
+        (false, b"09\x03"),
+        (false, b"09\x04"),
+        (false, b"09\x05"),
+        (false, b"09\x06"),
+        (false, b"09\x07"),
+        (false, b"09\x08"),
+        (true, b"09\t"),
+        (true, b"09\n"),
+        (true, b"09\x0B"),
+        (true, b"09\x0C"),
+        (true, b"09\r"),
+        (true, b"09\x0E"),
+        (true, b"09\x0F"),
+        (true, b"09\x10"),
+        (true, b""),
+    ],
 );
 
 pub(super) static CONTACT: Shape = Shape::tagged(

@@ -28,7 +28,7 @@ impl Setup {
     }
 }
 
-pub(super) async fn call_read_sign(ctx: &Context) -> Result<String, Error> {
+pub(super) fn call_read_sign(ctx: &Context) -> Result<String, Error> {
     let config = &Setup::of(ctx)?.config;
     let sign = &*Setup::of(ctx)?.sign;
 
@@ -36,7 +36,7 @@ pub(super) async fn call_read_sign(ctx: &Context) -> Result<String, Error> {
     Ok(output)
 }
 
-pub(super) async fn call_measure_photo(
+pub(super) fn call_measure_photo(
     _ctx: &Context,
     input: types::MeasurePhotoInput,
 ) -> Result<String, Error> {

@@ -17,7 +17,7 @@
     reason = "the design chooses these names, types and numbers"
 )]
 
-mcp_gen_runtime::__private::require!(interface 1);
+mcp_gen_runtime::__private::require!(interface 2);
 mcp_gen_runtime::__private::require!(api);
 mcp_gen_runtime::__private::require!(apps);
 mcp_gen_runtime::__private::require!(bytes);
@@ -34,6 +34,7 @@ pub mod types;
 mod calls;
 pub mod client;
 mod content;
+mod decoders;
 mod failure;
 mod notifier;
 mod server;

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use mcp_gen_runtime::__private::{Blueprint, Json, NoInput, Operation};
+use mcp_gen_runtime::__private::{Blueprint, Operation, Setting, json, output, start};
 use mcp_gen_runtime::{Builder, Discovery, Schemas};
 
 use super::{Service, Setup, calls, content, failure, shapes};
@@ -20,76 +20,51 @@ pub fn server(service: impl Service) -> Builder {
     mcp.setup(|_, startup| Setup::build(startup));
     mcp.failures(failure::classify);
 
-    mcp.request_tool(
-        Operation::new("get_crate")
-            .aliases(&["fetch_crate"])
-            .input(&shapes::GET_CRATE_INPUT)
-            .output(&shapes::CRATE),
-    );
+    mcp.request_tools(REQUEST_TOOLS);
 
-    mcp.request_tool(Operation::new("find_crates").input(&shapes::FIND_CRATES_INPUT));
-
-    mcp.request_tool(
-        Operation::new("list_moves").input(&shapes::LIST_MOVES_INPUT).result_bytes(1000),
-    );
-
-    mcp.request_tool(Operation::new("change_crate").input(&shapes::CHANGE_CRATE_INPUT));
-
-    mcp.request_tool(Operation::new("set_marks").input(&shapes::SET_MARKS_INPUT));
-
-    mcp.request_tool(Operation::new("attach_photo").input(&shapes::ATTACH_PHOTO_INPUT));
-
-    mcp.request_tool(
-        Operation::new("book_entry")
-            .input(&shapes::BOOK_ENTRY_INPUT)
-            .wrapped_output(&shapes::BOOK_ENTRY_OUTPUT)
-            .scopes(&["entries"])
-            .tags(&["money"])
-            .timeout(Duration::from_secs(60)),
-    );
-
-    mcp.request_tool(
-        Operation::new("count_stock").output(&shapes::COUNT_STOCK_OUTPUT).task(),
-    );
-
-    mcp.request_tool(Operation::new("reindex").task_required());
-
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("read_sign"),
-        |_, ctx, _: NoInput| async move { calls::call_read_sign(&ctx).await },
+        |_, ctx, _| start(async move { output(calls::call_read_sign(&ctx)) }),
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("measure_photo").input(&shapes::MEASURE_PHOTO_INPUT),
-        |_, ctx, input| async move { calls::call_measure_photo(&ctx, input).await },
+        |_, ctx, input| {
+            let input = input.by_serde()?;
+            start(async move { output(calls::call_measure_photo(&ctx, input)) })
+        },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("weigh")
             .input(&shapes::WEIGH_INPUT)
             .wrapped_output(&shapes::WEIGH_OUTPUT)
             .task_required()
             .task_deferred()
             .task_ttl(Duration::from_secs(86400)),
-        |state, ctx, input| async move {
-            Service::weigh(&state.service, &ctx, input).await.map(Json)
+        |state, ctx, input| {
+            let input = input.decode()?;
+            start(async move { json(Service::weigh(&state.service, &ctx, input).await) })
         },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("move_crate")
             .input(&shapes::MOVE_CRATE_INPUT)
             .output(&shapes::CRATE),
-        |state, ctx, input| async move {
-            Service::move_crate(&state.service, &ctx, input).await.map(Json)
+        |state, ctx, input| {
+            let input = input.decode()?;
+            start(async move {
+                json(Service::move_crate(&state.service, &ctx, input).await)
+            })
         },
     );
 
-    mcp.tool(
+    mcp.add_tool(
         Operation::new("unlock"),
-        |state, ctx, _: NoInput| async move {
-            Service::unlock(&state.service, &ctx).await
-        },
+        |state, ctx, _| start(async move {
+            output(Service::unlock(&state.service, &ctx).await)
+        }),
     );
 
     mcp.request_resource(Operation::new("crate").input(&shapes::CRATE_PARAMS));
@@ -120,3 +95,34 @@ pub fn server(service: impl Service) -> Builder {
 struct State<S> {
     service: S,
 }
+
+static REQUEST_TOOLS: &[(&str, &[Setting])] = &[
+    (
+        "get_crate",
+        &[
+            Setting::Aliases(&["fetch_crate"]),
+            Setting::Input(&shapes::GET_CRATE_INPUT),
+            Setting::Output(&shapes::CRATE),
+        ],
+    ),
+    ("find_crates", &[Setting::Input(&shapes::FIND_CRATES_INPUT)]),
+    (
+        "list_moves",
+        &[Setting::Input(&shapes::LIST_MOVES_INPUT), Setting::ResultBytes(1000)],
+    ),
+    ("change_crate", &[Setting::Input(&shapes::CHANGE_CRATE_INPUT)]),
+    ("set_marks", &[Setting::Input(&shapes::SET_MARKS_INPUT)]),
+    ("attach_photo", &[Setting::Input(&shapes::ATTACH_PHOTO_INPUT)]),
+    (
+        "book_entry",
+        &[
+            Setting::Input(&shapes::BOOK_ENTRY_INPUT),
+            Setting::WrappedOutput(&shapes::BOOK_ENTRY_OUTPUT),
+            Setting::Scopes(&["entries"]),
+            Setting::Tags(&["money"]),
+            Setting::Timeout(Duration::from_secs(60)),
+        ],
+    ),
+    ("count_stock", &[Setting::Output(&shapes::COUNT_STOCK_OUTPUT), Setting::Task]),
+    ("reindex", &[Setting::TaskRequired]),
+];

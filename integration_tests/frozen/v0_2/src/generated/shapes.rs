@@ -82,7 +82,10 @@ pub(super) static WEIGH_INPUT: Shape = Shape::object(
 
 pub(super) static WEIGH_OUTPUT: Shape = Shape::U32;
 
-static MOVE_CRATE_INPUT_PATTERN: Pattern = Pattern::new("^[A-Z][0-9]+$");
+static MOVE_CRATE_INPUT_PATTERN: Pattern = Pattern::table(
+    "^[A-Z][0-9]+$",
+    &[(false, b"AZ\x01"), (false, b"09\x02"), (true, b"09\x02")],
+);
 
 pub(super) static MOVE_CRATE_INPUT: Shape = Shape::object(
     &[
