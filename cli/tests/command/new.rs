@@ -28,6 +28,15 @@ fn a_crate_of_requests_has_no_method_and_its_scenario_needs_no_secret() {
 }
 
 #[test]
+fn the_entry_for_a_host_has_the_credentials_of_an_api() {
+    let design = repository("integration_tests/peers/apis/django.yaml");
+    let arguments = ["new", "demo", "--design", &design];
+    let said = Sandbox::new().run(&arguments).exits(0).stdout;
+    let entry: serde_json::Value = said[said.find("  {\n").unwrap()..].parse().unwrap();
+    assert_eq!(entry["mcpServers"]["demo"]["env"]["NOTES_TOKEN"], "");
+}
+
+#[test]
 fn wires_up_the_editor_schemas() {
     let sandbox = Sandbox::new();
     sandbox.run(&["new", "demo"]).exits(0);

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use mcp_gen_codegen::{Design, Interface, generate};
+use mcp_gen_lowering::environment::variables;
 use mcp_gen_templates::{Layout, Scaffold};
 use serde_json::json;
 
@@ -217,9 +218,9 @@ Once it is built, `mcp-gen install` adds it to a host's settings. By hand:
 
 /// The `env` of a host's entry. A server takes an empty variable for one that is not set.
 fn host_variables(design: &Design) -> String {
-    let members = design.settings().iter().map(|setting| {
-        let value = json!(setting.default.as_deref().unwrap_or_default());
-        format!("\n          \"{}\": {value}", setting.variable)
+    let members = variables(design).into_iter().map(|variable| {
+        let value = json!(variable.default.unwrap_or_default());
+        format!("\n          \"{}\": {value}", variable.name)
     });
     match members.collect::<Vec<_>>().join(",") {
         members if members.is_empty() => members,
