@@ -11,6 +11,15 @@ use crate::model::{Action, Expect, Save, Step, TaskUse};
 use crate::pattern::Pattern;
 use crate::variables::is_variable;
 
+/// Keys of a result, which are easily written one level too high.
+const RESULT_KEYS: [&str; 5] = [
+    "isError",
+    "content",
+    "structuredContent",
+    "contents",
+    "messages",
+];
+
 pub(crate) const STEP_KEYS: [&str; 10] = [
     "with",
     "expect",
@@ -179,7 +188,18 @@ impl Reader<'_> {
 
     fn expect(&mut self, node: &Node, allowed: &[&str], action: &Entry) -> Expect {
         let entries = self.map(node);
-        self.check_keys(entries, &EXPECT_KEYS);
+        let (of_result, others): (Vec<_>, Vec<_>) =
+            (entries.iter()).partition(|entry| RESULT_KEYS.contains(&entry.name()));
+        for entry in of_result {
+            let name = entry.name();
+            let error = Code::UnknownKey
+                .error(format!("unknown key `{name}`"))
+                .help(format!(
+                    "it is part of a result: write `result: {{{name}: …}}`"
+                ));
+            self.report(error, entry.key.span);
+        }
+        self.check_keys(others, &EXPECT_KEYS);
         self.check_placement(entries, &EXPECT_KEYS, allowed, action);
         if node.as_map().is_some_and(<[Entry]>::is_empty) {
             self.report(

@@ -23,6 +23,14 @@ fn mistakes_in_a_step() {
         ("{call: t, with: [1]}", "expected a map, found a list"),
         ("{call: t, expects: {}}", "did you mean `expect`?"),
         ("{call: t, expect: {}}", "this expects nothing"),
+        (
+            "{call: t, expect: {isError: true}}",
+            "write `result: {isError: …}`",
+        ),
+        (
+            "{call: t, expect: {content: []}}",
+            "write `result: {content: …}`",
+        ),
         ("{call: t, expect: {results: {}}}", "did you mean `result`?"),
         (
             "{call: t, expect: {result: {}, error: {}}}",
