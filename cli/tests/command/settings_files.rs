@@ -157,3 +157,22 @@ fn what_cannot_be_honoured_is_named() {
     sandbox.write("mcp.json", "{\n\"servers\": {]");
     call(&sandbox, "mcp.json", &[]).fails_with("line 2");
 }
+
+#[test]
+fn the_settings_of_codex_are_refused_for_not_being_json() {
+    let sandbox = Sandbox::new();
+    sandbox.write("config.toml", "[mcp_servers.desk]\ncommand = \"sh\"\n");
+    call(&sandbox, "config.toml", &[]).fails_with("config.toml: cannot be read as JSON");
+}
+
+#[test]
+fn an_unset_variable_is_not_called_a_mistake_in_the_entry() {
+    let sandbox = Sandbox::new();
+    let entry = server(&sandbox, &["${env:MCP_GEN_UNSET}"]);
+    sandbox.write(
+        "mcp.json",
+        json!({"mcpServers": {"desk": entry}}).to_string(),
+    );
+    call(&sandbox, "mcp.json", &[])
+        .fails_with("cannot be used: the environment variable MCP_GEN_UNSET is not set");
+}

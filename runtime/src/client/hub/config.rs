@@ -62,7 +62,9 @@ impl HubConfig {
         };
         Entry::read(entry, &self.variables)
             .map(|(transport, _)| transport)
-            .map_err(|why| ClientError::Invalid(format!("the entry {name:?} is wrong: {why}")))
+            .map_err(|why| {
+                ClientError::Invalid(format!("the entry {name:?} cannot be used: {why}"))
+            })
     }
 
     /// A sentence for each setting that has no effect here.
@@ -86,7 +88,7 @@ impl HubConfig {
         };
         let file: Value =
             jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &options)
-                .map_err(|error| format!("not a list of MCP servers: {error}"))?;
+                .map_err(|error| format!("cannot be read as JSON: {error}"))?;
         let variables = Variables::new(path, &file).map_err(|error| error.to_string())?;
 
         // Claude Code keeps each project's own servers in `~/.claude.json`.
