@@ -37,6 +37,10 @@ pub fn diff(old: &Listing, new: &Listing) -> Diff {
             "scopes, notifications and server settings, which a catalog does not show".to_owned(),
         ),
     }
+    if new.unlisted.is_none() && found.changes.iter().any(Change::could_have_an_alias) {
+        let aliases = "aliases, which a catalog does not show; if one keeps an old name working, give the new design in place of its catalog";
+        found.skipped.push(aliases.to_owned());
+    }
     for (side, listing) in [("old", old), ("new", new)] {
         let notes = listing.notes.iter();
         found.skipped.extend(
@@ -84,6 +88,17 @@ pub struct Change {
     pub path: String,
     /// What changed.
     pub message: String,
+}
+
+impl Change {
+    /// Whether this is the loss of a name that clients send.
+    fn could_have_an_alias(&self) -> bool {
+        let says = |start: &str| self.message.starts_with(start);
+        match self.path.as_str() {
+            "" => self.kind == "tool" && (says("removed") || says("renamed to")),
+            path => !path.starts_with("output") && says(schemas::FIELD_REMOVED),
+        }
+    }
 }
 
 impl Diff {

@@ -14,6 +14,8 @@ use crate::effect::{Effect, Flow};
 use crate::pairing::Pairing;
 use crate::{extended, keywords};
 
+pub(crate) const FIELD_REMOVED: &str = "the field was removed";
+
 /// Comparing more pairs of schemas than this, beyond one for each value in them, is given up as undecided.
 const MOST_STEPS: usize = 20_000;
 
@@ -257,7 +259,7 @@ impl<'a> Walk<'a> {
                 );
             }
             let Some(successor) = successor.filter(|successor| kept.insert(**successor)) else {
-                self.note(&path, Effect::Breaks, "the field was removed");
+                self.note(&path, Effect::Breaks, FIELD_REMOVED);
                 continue;
             };
             if successor != name {

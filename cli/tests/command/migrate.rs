@@ -37,6 +37,27 @@ fn diff_exits_1_only_on_a_breaking_change() {
 }
 
 #[test]
+fn diff_says_when_a_catalog_may_hide_an_alias() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.yaml", TINY);
+    sandbox.write("old.json", sandbox.run(&["catalog", "old.yaml"]).stdout);
+    for (from, to, is_renamed) in [
+        ("times: u8", "count: {type: u8, alias: times}", true),
+        ("  ping:", "  pong:\n    alias: ping", true),
+        ("times: u8", "times: boolean", false),
+    ] {
+        sandbox.write("new.yaml", TINY.replace(from, to));
+        sandbox.write("new.json", sandbox.run(&["catalog", "new.yaml"]).stdout);
+        let notes = |new: &str, code: i32| {
+            let ran = sandbox.run(&["diff", "old.json", new]).exits(code);
+            ran.stderr.contains("not compared: aliases")
+        };
+        assert_eq!(notes("new.json", 1), is_renamed, "{to}");
+        assert!(!notes("new.yaml", i32::from(!is_renamed)), "{to}");
+    }
+}
+
+#[test]
 fn a_failed_import_prints_no_design() {
     let sandbox = Sandbox::new();
     sandbox.write("design.yaml", TINY);
