@@ -58,6 +58,19 @@ fn diff_says_when_a_catalog_may_hide_an_alias() {
 }
 
 #[test]
+fn a_catalog_in_place_of_a_design_is_one_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("design.yaml", TINY);
+    sandbox.write("old.json", sandbox.run(&["catalog", "design.yaml"]).stdout);
+    let said = sandbox
+        .run(&["test", "--design", "old.json"])
+        .exits(1)
+        .stderr;
+    assert_has(&said, "expected a design, found an MCP catalog");
+    assert_eq!(said.matches("error[").count(), 1, "{said}");
+}
+
+#[test]
 fn a_failed_import_prints_no_design() {
     let sandbox = Sandbox::new();
     sandbox.write("design.yaml", TINY);

@@ -36,6 +36,18 @@ impl Reader<'_> {
                 .help("`mcp-gen serve FILE` serves it as it is");
             return self.fail(error);
         }
+        let tools = root.get("tools").filter(|tools| {
+            let first = tools.as_list().and_then(|tools| tools.first());
+            first.is_some_and(|tool| tool.get("inputSchema").is_some())
+        });
+        if let (Some(tools), None) = (tools, root.get("name")) {
+            let error = Code::WrongShape
+                .error("expected a design, found an MCP catalog")
+                .at(tools.span, "")
+                .help("`mcp-gen import mcp FILE > design.yaml` makes a design of it")
+                .help("`mcp-gen diff FILE design.yaml` compares it with a design");
+            return self.fail(error);
+        }
         let top = self.keys(root, root.span, &DESIGN);
         let included = self.included(&top);
         let files: Vec<&Keys> = included.iter().chain([&top]).collect();
