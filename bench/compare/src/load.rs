@@ -17,7 +17,7 @@ const CLIENTS: usize = 1000;
 const DELAY: Duration = Duration::from_millis(200);
 
 /// Memory is read at the end of each period. Calls in the first open connections to the API, and are not in the rate or the percentiles.
-const PERIOD: Duration = Duration::from_secs(2);
+const PERIOD: Duration = Duration::from_secs(5);
 const PERIODS: u32 = 6;
 
 pub fn compare() -> Result<()> {
