@@ -4,8 +4,7 @@ use std::fs::read_to_string;
 
 use manual::blocks::{self, BENCHMARK, Block, Check, repository};
 
-const QUOTED: [&str; 10] = [
-    "example/tests/fresh.rs",
+const QUOTED: [&str; 9] = [
     "example/axum-app/build.rs",
     "example/axum-app/design.yaml",
     "example/axum-app/design/types.yaml",

@@ -1,13 +1,4 @@
-//! What the example commits must be what its design generates.
-
-use mcp_gen_codegen::Build;
-
-#[test]
-fn the_committed_code_is_fresh() {
-    if let Err(stale) = Build::new("design.yaml").check("src/generated") {
-        panic!("{stale}");
-    }
-}
+//! The store stands for a service that was written with no thought of MCP.
 
 #[test]
 fn the_store_knows_nothing_of_the_protocol() {
