@@ -203,11 +203,12 @@ fn scalar(text: &str, in_flow: bool) -> String {
         text.split('.').count() > 2 && text.chars().all(|c| c.is_ascii_digit() || c == '.');
     let starts_safely =
         is_release || text.starts_with(|c: char| c.is_alphabetic() || "_/$(".contains(c));
+    let is_flow_mark = |byte| matches!(byte, b',' | b'[' | b']' | b'{' | b'}' | b':' | b'?');
     let is_ambiguous = text.ends_with([' ', ':'])
         || text.contains(": ")
         || text.contains(" #")
-        || (in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
-        || WORDS.contains(&text.to_lowercase().as_str());
+        || (in_flow && text.bytes().any(is_flow_mark))
+        || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word));
     match starts_safely && !is_ambiguous {
         true => text.to_owned(),
         false if text.contains('\'') && !text.contains(['"', '\\']) => format!("\"{text}\""),
