@@ -7,6 +7,7 @@
 //! | `SERVER`, `REQUESTS_SERVER`, `RMCP_SERVER`, `HYPER_SERVER`, `MCP_GEN` | A program to measure in place of a release build |
 //! | `WORKLOADS` | The rows of `http`, `requests` and `instructions` to run, such as `add,get_order` |
 //! | `VERSIONS` | The one side of `waiting` to run: `now` or `f8a75f6` |
+//! | `SHAPES` | A part of the names of the inputs of `growth` to run, such as `ring` |
 //! | `ROUNDS` | A number of rounds for every median |
 
 mod api;
