@@ -108,7 +108,7 @@ fn a_ring_of_rust_types_imports_with_what_each_flattens() {
         let next = (n + 1) % 500;
         format!("{derive} T{n} {{ next: Vec<T{next}>, #[serde(flatten)] rest: R{n} }} {derive} R{n} {{ inner: u8 }}\n")
     });
-    let store = "pub struct Store; impl Store { pub fn get(&self) -> T0 { todo!() } }".to_owned();
+    let store = "pub struct Store; impl Store { pub fn get(&self) -> T0 {} }".to_owned();
     let design = design_of(store + &types.collect::<String>());
     assert_eq!(design.matches("next: array<T").count(), 500);
     assert_eq!(design.matches("inner: u8").count(), 1000);

@@ -39,7 +39,7 @@ pub const CATALOGS: &[Shape] = &[
 #[rustfmt::skip]
 pub const SOURCES: &[Shape] = &[
     Shape { name: "Wide: methods and types", size: 200, text: |n| source(
-        &each(n, "pub fn m@(&self, a: T@) -> Result<T@, Fault> { todo!() }\n", ""),
+        &each(n, "pub fn m@(&self, a: T@) -> Result<T@, Fault> {}\n", ""),
         &format!("{}#[derive(Error)] pub enum Fault {{ {} }}", each(n, "DERIVE struct T@ { pub a: String } impl T@ { fn new() {} }\n", ""), each(n, "E@", ", "))
     ) },
     Shape { name: "Wide: fields and variants", size: 1000, text: |n| source(ROOT, &format!(
